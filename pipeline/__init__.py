@@ -1,0 +1,1 @@
+"""The Beam job: options, thin transforms, runners and the sink."""

@@ -1,0 +1,1 @@
+"""A demonstration input in the four official formats, with its pictures."""

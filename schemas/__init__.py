@@ -1,0 +1,1 @@
+"""What the stages agree on: the taxonomy, table layouts, the manifest and errors."""

@@ -1,0 +1,1 @@
+"""Everything that reads a finished corpus. Nothing here imports Beam, spaCy or FAISS."""

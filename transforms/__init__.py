@@ -1,0 +1,1 @@
+"""Plain functions on Arrow tables. Nothing here imports Beam."""

@@ -1,0 +1,70 @@
+"""How stages hand tables to each other, whatever runs them."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from ..schemas.options import Recipe
+
+Tables = Mapping[str, pa.Table]
+
+
+class Parcel(NamedTuple):
+    """Tables for one part of a channel. Those of one name that meet in a part are joined end to end."""
+
+    channel: str
+    part: int
+    tables: Tables
+
+
+class Count(NamedTuple):
+    """An amount to add to `manifest.<group>[name]`, and to the runner's metric of that name."""
+
+    group: str
+    name: str
+    amount: int
+
+
+class Note(NamedTuple):
+    """A fact about the run, for `manifest.search[name]`."""
+
+    name: str
+    value: str | int
+
+
+@dataclass(frozen=True)
+class WordFiles:
+    """What the input's small files say about words."""
+
+    attribute_kinds: Mapping[str, str] = field(default_factory=dict)  # VAW's; "" for a type of no cell
+    attribute_types: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # VAW's finer types
+    own_kinds: Mapping[str, str] = field(default_factory=dict)  # the user's attribute classes
+    own_opposites: tuple[tuple[str, ...], ...] = ()  # the words of each exclude each other
+    object_aliases: tuple[tuple[str, ...], ...] = ()
+    predicate_aliases: tuple[tuple[str, ...], ...] = ()
+
+
+@dataclass(frozen=True)
+class Exclusions:
+    """What the builder asked to leave out."""
+
+    words: frozenset[str] = frozenset()
+    pairs: frozenset[tuple[str, str]] = frozenset()
+    ids: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Job:
+    """What every stage knows. The rows do not depend on `parts`."""
+
+    recipe: Recipe
+    parts: int
+    words: WordFiles = WordFiles()
+    exclusions: Exclusions = Exclusions()
+
+
+Output = Parcel | Count | Note
+# A stage gets one part's tables, and by keyword the whole of each channel that it shares.
+StageFunction = Callable[..., Iterator[Output]]
