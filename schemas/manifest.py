@@ -4,7 +4,11 @@ from typing import Any
 
 import msgspec
 
+from .errors import InputError
+
 FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+WRITER = "vlfoil"
 
 
 class StoredFile(msgspec.Struct):
@@ -15,6 +19,7 @@ class StoredFile(msgspec.Struct):
 
 
 class Manifest(msgspec.Struct, kw_only=True):
+    written_by: str = WRITER
     format_version: int = FORMAT_VERSION
     origin: str = "build"  # or the format that it was imported from
     fingerprint: str = ""
@@ -25,6 +30,32 @@ class Manifest(msgspec.Struct, kw_only=True):
     versions: dict[str, str] = {}
     search: dict[str, str | int] = {}
     shards: list[StoredFile] = []
-    cells: dict[str, dict[str, int]] = {}  # rows by cell, then source
+    rejected: list[StoredFile] = []
+    images: list[StoredFile] = []  # embedded pictures, in an export for the hub
+    splits: dict[str, int] = {}
+    cells: dict[str, dict[str, int]] = {}  # rows by cell, then source; without swaps
+    swaps: dict[str, dict[str, int]] = {}  # swapped rows by cell, then source
     drops: dict[str, int] = {}
     slots: dict[str, int] = {}
+    excluded_images: dict[str, int] = {}  # the list's entries, and how many of them matched
+
+
+class _Version(msgspec.Struct):
+    format_version: int
+
+
+def encode_manifest(manifest: Manifest) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
+
+
+def decode_manifest(data: bytes, path: str) -> Manifest:
+    """Parse a manifest. Its version is checked first, as another format may have other keys."""
+    try:
+        version = msgspec.json.decode(data, type=_Version).format_version
+        if version != FORMAT_VERSION:
+            problem = f"the corpus has format version {version}, and this release reads {FORMAT_VERSION}"
+            raise InputError(path, "", problem, "Upgrade vlfoil, or build the corpus again")
+        return msgspec.json.decode(data, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        problem = f"this manifest is damaged, or not a vlfoil corpus's ({error})"
+        raise InputError(path, "", problem, "Copy or build the corpus again") from None
