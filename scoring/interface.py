@@ -5,9 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from ..schemas.errors import OptionError, VlfoilError
+
 if TYPE_CHECKING:
     import numpy as np
     from PIL import Image
+
+PRECISIONS = ("auto", "float32", "bfloat16", "float16")
+RESIZES = ("model", "squash", "pad")
 
 
 @dataclass(frozen=True)
@@ -15,21 +20,40 @@ class ModelOptions:
     checkpoint: str | None = None
     features: str | None = None
     prompt: str | None = None
+    activation: str | None = None
+    heads: int | None = None
+    tokenizer: str | None = None
+    trust_remote_code: bool = False
     precision: str = "auto"
-    resize: str = "model"  # or "squash", "pad"
+    resize: str = "model"
     device: str | None = None  # CUDA when it is there
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("precision", PRECISIONS), ("resize", RESIZES)):
+            if (value := getattr(self, name)) not in allowed:
+                raise OptionError(f"--{name} is one of {', '.join(allowed)}, not {value!r}.")
 
 
 @dataclass(frozen=True)
 class Picture:
     image: str  # the corpus's `image`
     image_key: str
-    path: Path | None
+    path: Path | None  # None for an embedded picture
     pixels: "Image.Image | None"  # RGB; None for a model that reads region features
 
 
+class BadScores(VlfoilError):
+    """A model's answer is unusable. The indices are those of `Scorer.score`; the loop names the row."""
+
+    def __init__(self, problem: str, picture_index: int = 0, caption_index: int = 0) -> None:
+        super().__init__(problem)
+        self.problem, self.picture_index, self.caption_index = problem, picture_index, caption_index
+
+
 class Scorer(Protocol):
-    provenance: dict[str, Any]  # name, family, weights hash, precision, resize, prompt: all that moves a score
+    # Name, family, weights hash, precision, resize, prompt: all that moves a score. A run resumes only if
+    # it is unchanged, `device` aside. `crop` is the share of the short side that a centre crop keeps.
+    provenance: dict[str, Any]
 
     def prepare(self, picture: Picture) -> Any:
         """Turn a picture into the model's input. Runs in a thread beside the model."""

@@ -1,0 +1,41 @@
+"""Where a model runs, and in which precision."""
+
+import torch
+
+from ..schemas.errors import OptionError, SetupError
+from .interface import ModelOptions
+
+
+def choose_device(options: ModelOptions) -> torch.device:
+    try:
+        device = torch.device(options.device or ("cuda" if torch.cuda.is_available() else "cpu"))
+    except RuntimeError:
+        raise OptionError(f"--device is cpu, cuda, cuda:N or mps, not {options.device!r}.") from None
+    accelerator = torch.accelerator.current_accelerator(check_available=True)
+    present = (
+        accelerator
+        and accelerator.type == device.type
+        and (device.index or 0) < torch.accelerator.device_count()
+    )
+    if device.type != "cpu" and not present:
+        raise SetupError(f"PyTorch sees no device {options.device}. Leave out --device to run without it.")
+    return device
+
+
+def choose_dtype(options: ModelOptions, device: torch.device, may_lower: bool = False) -> torch.dtype:
+    """`auto` is float32, unless the model is known to bear less (`may_lower`) and the hardware gains."""
+    if options.precision != "auto":
+        return getattr(torch, options.precision)
+    if may_lower and device.type == "cuda" and torch.cuda.get_device_capability(device) >= (7, 0):
+        return torch.float16
+    if may_lower and device.type == "cpu" and _has_bfloat16_instructions():
+        return torch.bfloat16
+    return torch.float32
+
+
+def dtype_name(dtype: torch.dtype) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def _has_bfloat16_instructions() -> bool:
+    return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -1,0 +1,119 @@
+"""Means of rows, with errors clustered two ways: by photo and by twin."""
+
+import math
+from collections.abc import Iterable
+from statistics import NormalDist
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_Z = NormalDist().inv_cdf(0.975)
+
+# A weighted sum of group means: each group's row numbers, and its weight.
+Average = list[tuple[np.ndarray, float]]
+
+
+class Estimate(msgspec.Struct, frozen=True):
+    """A share from 0 to 1, with its 95% interval."""
+
+    accuracy: float
+    low: float
+    high: float
+    rows: int
+
+
+class Difference(msgspec.Struct, frozen=True):
+    """One accuracy minus another, with its 95% interval and two-sided p-value."""
+
+    difference: float
+    low: float
+    high: float
+    p_value: float
+    rows: int
+
+
+def pooled(members: np.ndarray) -> Average:
+    """The plain mean of these row numbers."""
+    return [(members, 1.0)]
+
+
+def mean_of(averages: Iterable[Average]) -> Average:
+    parts = list(averages)
+    return [(members, weight / len(parts)) for part in parts for members, weight in part]
+
+
+def twin_positions(rows: pa.Table) -> np.ndarray:
+    """The row number of each row's twin, or its own where the twin is not among the rows."""
+    found = pc.index_in(rows["mirror_id"].cast(pa.string()), rows["id"].cast(pa.string()).combine_chunks())
+    twins = found.fill_null(-1).to_numpy()
+    return np.where(twins < 0, np.arange(len(rows)), twins)
+
+
+class Clusters:
+    """Which rows of a table may be right or wrong together."""
+
+    def __init__(self, rows: pa.Table) -> None:
+        own = np.arange(len(rows))
+        self.twins = twin_positions(rows)
+        self._photo = rows["image_key"].combine_chunks().dictionary_encode().indices.to_numpy()
+        self._pair = np.minimum(own, self.twins)
+        self._both = np.where(self._photo[self.twins] == self._photo, self._pair, own)
+
+    def estimate(self, outcomes: np.ndarray, average: Average) -> Estimate:
+        """Wilson's interval with the clustered variance in place of the binomial one.
+
+        Its small-sample terms count clusters, so it keeps a width at 0% and 100%, where the variance is 0.
+        """
+        share = min(1.0, _value(outcomes, average))
+        pull = _Z**2 * self._variance(average, np.broadcast_to(1.0, len(outcomes)), centred=False)
+        centre = (share + pull / 2) / (1 + pull)
+        reach = math.sqrt(_Z**2 * self._variance(average, outcomes) + pull**2 / 4) / (1 + pull)
+        low, high = max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
+        return Estimate(share, low, high, self._count(average))
+
+    def paired(self, first: np.ndarray, second: np.ndarray, average: Average) -> Difference:
+        """Compare two outcomes of each row. For independent rows in one group, it is McNemar's test."""
+        gaps = first.astype(float) - second
+        variance = self._variance(average, gaps, centred=False)
+        return _difference(_value(gaps, average), variance, self._count(average))
+
+    def contrast(self, outcomes: np.ndarray, first: np.ndarray, second: np.ndarray) -> Difference:
+        """Compare two groups of rows, by their spread about the accuracy that they have together."""
+        average = [(first, 1.0), (second, -1.0)]
+        residuals = outcomes - outcomes[np.concatenate([first, second])].mean()
+        variance = self._variance(average, residuals, centred=False)
+        return _difference(_value(outcomes, average), variance, self._count(average))
+
+    def _variance(self, average: Average, values: np.ndarray, centred: bool = True) -> float:
+        members = np.concatenate([group for group, _ in average])
+        influence = np.concatenate(
+            [
+                (values[group] - (values[group].mean() if centred else 0.0)) * (weight / len(group))
+                for group, weight in average
+            ]
+        )
+        photo, pair, both = (
+            float(np.square(np.bincount(clusters[members], influence)).sum())
+            for clusters in (self._photo, self._pair, self._both)
+        )
+        # The two-way sum can fall below zero by chance.
+        return max(photo + pair - both, min(photo, pair))
+
+    def _count(self, average: Average) -> int:
+        counted = np.zeros(len(self.twins), bool)
+        for group, _ in average:
+            counted[group] = True
+        return int(np.count_nonzero(counted))
+
+
+def _value(outcomes: np.ndarray, average: Average) -> float:
+    # Rounded, so that weights such as 1/6 can't turn an exact 1 into 0.9999999999999999.
+    return round(math.fsum(weight * outcomes[group].mean() for group, weight in average), 15)
+
+
+def _difference(value: float, variance: float, rows: int) -> Difference:
+    error = math.sqrt(variance)
+    p_value = math.erfc(abs(value) / error / math.sqrt(2)) if error else 1.0
+    return Difference(value, max(-1.0, value - _Z * error), min(1.0, value + _Z * error), p_value, rows)
