@@ -26,16 +26,15 @@ def choose_dtype(options: ModelOptions, device: torch.device, may_lower: bool = 
     """`auto` is float32, unless the model is known to bear less (`may_lower`) and the hardware gains."""
     if options.precision != "auto":
         return getattr(torch, options.precision)
-    if may_lower and device.type == "cuda" and torch.cuda.get_device_capability(device) >= (7, 0):
-        return torch.float16
-    if may_lower and device.type == "cpu" and _has_bfloat16_instructions():
-        return torch.bfloat16
-    return torch.float32
+    return torch.bfloat16 if may_lower and _is_faster_in_bfloat16(device) else torch.float32
 
 
 def dtype_name(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def _has_bfloat16_instructions() -> bool:
-    return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+def _is_faster_in_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    has_instructions = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return device.type == "cpu" and has_instructions and torch.backends.mkldnn.is_available()

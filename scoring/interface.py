@@ -1,7 +1,8 @@
 """What the scoring loop asks of a model. Loading data and metrics stay outside it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -33,6 +34,16 @@ class ModelOptions:
             if (value := getattr(self, name)) not in allowed:
                 raise OptionError(f"--{name} is one of {', '.join(allowed)}, not {value!r}.")
 
+    @classmethod
+    def from_keywords(cls, keywords: Mapping[str, Any]) -> "ModelOptions":
+        """Take a Python caller's options: paths become text, and an unknown name is an error."""
+        known = [field.name for field in fields(cls)]
+        for name in sorted(keywords.keys() - known):
+            hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name, known, 1))
+            raise OptionError(f"There is no option {name!r}.{hint}")
+        given = {name: value for name, value in keywords.items() if value is not None}
+        return cls(**given | {name: str(value) for name, value in given.items() if isinstance(value, Path)})
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -51,6 +62,8 @@ class BadScores(VlfoilError):
 
 
 class Scorer(Protocol):
+    """A model may also set `pictures_at_once`, the number of pictures that it wants in a call of `score`."""
+
     # Name, family, weights hash, precision, resize, prompt: all that moves a score. A run resumes only if
     # it is unchanged, `device` aside. `crop` is the share of the short side that a centre crop keeps.
     provenance: dict[str, Any]

@@ -2,25 +2,19 @@
 
 import io
 import os
-import threading
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from ..schemas.errors import InputError, OptionError
+from .pictures_embedded import EmbeddedPictures
 
 StrPath = str | os.PathLike[str]
 # A folder, `PREFIX=DIR`, several of those, or a mapping from prefixes to folders.
 ImageFolders = StrPath | Iterable[StrPath] | Mapping[str, StrPath] | None
-
-# In an exported corpus: Parquet files with `image` (as in the rows) and `picture` (`bytes`, `path`).
-EMBEDDED_FOLDER = "images"
 
 _DECODING_ERRORS = (OSError, SyntaxError, ValueError, Image.DecompressionBombError)
 
@@ -73,8 +67,7 @@ class Pictures:
 
     def __init__(self, images: ImageFolders = None, corpus: StrPath | None = None) -> None:
         self._folders = sorted(map(_parse_folder, _as_list(images)), key=lambda folder: -len(folder[0].parts))
-        files = sorted(Path(corpus, EMBEDDED_FOLDER).glob("*.parquet")) if corpus else []
-        self._embedded = _Embedded(files)
+        self._embedded = EmbeddedPictures(corpus)
 
     def __bool__(self) -> bool:
         return bool(self._folders or self._embedded.places)
@@ -145,37 +138,3 @@ def _parse_folder(option: str) -> tuple[PurePosixPath, Path]:
     if not folder or not path.is_dir():
         raise OptionError(f"--images {option}: {path} is not a folder. Give DIR or PREFIX=DIR.")
     return PurePosixPath(prefix.strip("/")), path
-
-
-class _Embedded:
-    """Pictures inside Parquet files, read one row group at a time."""
-
-    def __init__(self, files: list[Path]) -> None:
-        self.places: dict[str, tuple[Path, int, int]] = {}
-        self._lock = threading.Lock()
-        self._cached_group = lru_cache(maxsize=4)(_read_group)
-        for path in files:
-            try:
-                with pq.ParquetFile(path) as file:
-                    for group in range(file.num_row_groups):
-                        names = file.read_row_group(group, ["image"])["image"].to_pylist()
-                        self.places |= {name: (path, group, row) for row, name in enumerate(names)}
-            except (OSError, KeyError, pa.ArrowException) as error:
-                raise _damaged(path, error) from None
-
-    def read(self, image: str) -> bytes:
-        path, group, row = self.places[image]
-        with self._lock:
-            return self._cached_group(path, group)[row]["bytes"].as_py()
-
-
-def _read_group(path: Path, group: int) -> pa.ChunkedArray:
-    try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            return file.read_row_group(group, ["picture"])["picture"]
-    except (OSError, KeyError, pa.ArrowException) as error:
-        raise _damaged(path, error) from None
-
-
-def _damaged(path: Path, error: Exception) -> InputError:
-    return InputError(str(path), "", f"the file of pictures is damaged ({error})", "Fetch or export it again")

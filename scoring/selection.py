@@ -76,6 +76,12 @@ def sample_rows(rows: pa.Table, limit: int, seed: int = 0) -> pa.Table:
     return rows.take(np.union1d(taken, twins[taken]))
 
 
+def shard_rows(rows: pa.Table, index: int, count: int) -> pa.Table:
+    """One of `count` shares of the rows, split by image. Here alone twins may part."""
+    own = [image for image in pc.unique(rows["image"]).to_pylist() if stable_hash(image) % count == index]
+    return rows.filter(pc.is_in(rows["image"], pa.array(own, pa.string())))
+
+
 def _latin_square(size: str, location: str) -> int:
     """The turn in which a combination comes first, such that each turn covers all six object cells."""
     return (SIZES.index(size) + LOCATIONS.index(location)) % 3

@@ -29,6 +29,7 @@ class DualEncoder:
     ) -> None:
         self.prepare = prepare
         self.provenance = provenance
+        self.pictures_at_once = image_batch
         self._encode_images, self._encode_texts = encode_images, encode_texts
         self._scale, self._bias = np.float32(scale), np.float32(bias)
         self._image_batch, self._text_batch = image_batch, text_batch
