@@ -1,0 +1,96 @@
+# Every target sets up .venv itself. Give variables on the command line: make corpus DATA=data OUT=corpus
+
+PYTHON = python3
+DATA = sample/annotations
+OUT = corpus
+# More options for the target's command.
+ARGS =
+# For a cluster. BUCKET is a Cloud Storage bucket for Dataflow's own files.
+RUNNER =
+PROJECT =
+REGION =
+BUCKET =
+# `gpu` where NVIDIA's driver sees a card.
+DEVICE := $(shell nvidia-smi -L 2>/dev/null | grep -q '^GPU' && echo gpu || echo cpu)
+TORCH_CPU_INDEX = https://download.pytorch.org/whl/cpu
+
+BIN = .venv/bin
+PIP_INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALLED = .venv/.installed-$(DEVICE)
+SOURCE_FOLDERS = schemas transforms pipeline scoring cli sample
+TORCH_CPU := $(shell grep '^torch==' constraints.txt)+cpu
+
+quote = '$(subst ','\'',$(1))'
+flag = $(if $(2),--$(1)=$(call quote,$(2)))
+BUCKET_URL = gs://$(patsubst gs://%,%,$(BUCKET:/=))
+ON_DATAFLOW = $(findstring Dataflow,$(RUNNER))
+CLUSTER_FLAGS = $(call flag,runner,$(RUNNER)) $(call flag,project,$(PROJECT)) $(call flag,region,$(REGION)) \
+	$(if $(BUCKET),$(call flag,temp_location,$(BUCKET_URL)/temp) $(call flag,staging_location,$(BUCKET_URL)/staging)) \
+	$(if $(ON_DATAFLOW),--setup_file=./setup.py)
+BUILD_NEEDS = $(INSTALLED) $(if $(ON_DATAFLOW)$(findstring gs://,$(DATA) $(OUT)),$(INSTALLED)+gcp) \
+	$(if $(findstring s3://,$(DATA) $(OUT)),$(INSTALLED)+aws)
+
+.PHONY: corpus download benchmark test lint bench check-gpu lexicon install
+.NOTPARALLEL:
+
+# Build DATA into OUT. With no DATA, the packaged sample.
+corpus: $(BUILD_NEEDS)
+	$(BIN)/vlfoil build $(call quote,$(DATA)) --out $(call quote,$(OUT)) $(strip $(CLUSTER_FLAGS)) $(ARGS)
+
+# Fetch the official annotation files.
+download: DATA = data
+download: $(INSTALLED)
+	$(BIN)/vlfoil download $(call quote,$(DATA)) $(ARGS)
+
+# The standard recipe, whose options are fixed. It fetches the official files unless DATA is given.
+benchmark: DATA = data
+benchmark: OUT = standard
+benchmark: $(BUILD_NEEDS)
+	$(if $(filter command line,$(origin DATA)),,$(BIN)/vlfoil download $(call quote,$(DATA)))
+	$(BIN)/vlfoil build $(call quote,$(DATA)) --out $(call quote,$(OUT)) --sources vg,swig,vaw,hake \
+		--sampling mirrored --edits replace --threshold 0.5 --seed 0 --train-share 0 --max-per-cell 2000
+
+test: $(INSTALLED)+test
+	$(BIN)/python -m pytest $(ARGS)
+
+# mypy can't follow setup.py's package_dir, so it gets a folder of links with the installed layout.
+lint: $(INSTALLED)+lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	rm -rf build/mypy && mkdir -p build/mypy/vlfoil
+	cd build/mypy/vlfoil && ln -s ../../../api/*.py $(addprefix ../../../,$(SOURCE_FOLDERS)) .
+	cd build/mypy && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p vlfoil
+
+# Time every command.
+bench: $(INSTALLED)+bench
+	$(BIN)/python -m benchmarks.commands $(ARGS)
+
+# Compare a build and a score run on CUDA with the CPU's.
+check-gpu: $(INSTALLED)+bench
+	$(BIN)/python -m benchmarks.check_gpu $(ARGS)
+
+# Derive the packaged word tables from WordNet 3.0 again.
+lexicon: $(INSTALLED)+lexicon
+	$(BIN)/python -m vlfoil.transforms.lexicon.derive $(ARGS)
+
+install: $(INSTALLED)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit("vlfoil needs Python 3.11 or newer: give make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+# On Linux, PyPI's torch brings gigabytes of CUDA libraries. So without a GPU the CPU build goes in first,
+# from pip's own sources if they have it, else from PyTorch's index.
+$(INSTALLED): setup.py constraints.txt | $(BIN)/pip
+	@echo "Installing vlfoil[$(DEVICE)] into .venv. The first time takes a few minutes."
+	@if ls .venv/.installed-$(if $(filter cpu,$(DEVICE)),gpu,cpu) >/dev/null 2>&1; then \
+		$(BIN)/python -m pip uninstall --quiet --yes torch faiss-cpu faiss-gpu && rm .venv/.installed-*; fi
+ifeq ($(DEVICE) $(shell uname -s),cpu Linux)
+	$(PIP_INSTALL) --no-deps $(TORCH_CPU) 2>/dev/null || $(PIP_INSTALL) --no-deps $(TORCH_CPU) --index-url $(TORCH_CPU_INDEX)
+endif
+	$(PIP_INSTALL) --editable '.[$(DEVICE)]'
+	@touch $@
+
+$(INSTALLED)+%: $(INSTALLED)
+	$(PIP_INSTALL) --editable '.[$(DEVICE),$*]'
+	@touch $@
