@@ -1,1 +1,22 @@
-"""Readers: annotation files in, `FACTS` tables out."""
+"""Readers of the annotation files: plan what to read, load the small files, then read each range."""
+
+from .context import Context
+from .plan import RANGE_BYTES, FileRange, InputFile, Plan, plan_reading
+from .ranges import Batch, read_range
+from .side_files import load_context
+from .tally import Rejected, Tally, check_rejections
+
+__all__ = [
+    "RANGE_BYTES",
+    "Batch",
+    "Context",
+    "FileRange",
+    "InputFile",
+    "Plan",
+    "Rejected",
+    "Tally",
+    "check_rejections",
+    "load_context",
+    "plan_reading",
+    "read_range",
+]

@@ -1,0 +1,69 @@
+"""Boxes as arrays of x, y, w, h, with NaN for no box."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .tally import Tally
+
+Boxes = NDArray[np.float64]
+_NO_BOX = (np.nan,) * 4
+_FAR = 1.1  # a box that passes the edge by less is only careless
+
+
+def from_extents(boxes: Iterable[Sequence[float] | None]) -> Boxes:
+    whole = [box if box and len(box) == 4 else _NO_BOX for box in boxes]
+    return np.fromiter(chain.from_iterable(whole), np.float64, 4 * len(whole)).reshape(-1, 4)
+
+
+def from_corners(corners: Iterable[Sequence[float] | None]) -> Boxes:
+    boxes = from_extents(corners)
+    boxes[(boxes == -1).all(axis=1)] = np.nan
+    boxes[:, 2:] -= boxes[:, :2]
+    return boxes
+
+
+def wrong_sizes(boxes: Boxes, owners: NDArray[np.intp], sizes: NDArray[np.float64]) -> list[int]:
+    """The images whose boxes show that the recorded width and height are not the picture's.
+
+    One stray box proves nothing. Two do if all would fit with width and height swapped; else it takes three, and
+    a third of the image's boxes, with their centres outside.
+    """
+    far = (boxes[:, 0] + boxes[:, 2] > _FAR * sizes[:, 0][owners]) | (
+        boxes[:, 1] + boxes[:, 3] > _FAR * sizes[:, 1][owners]
+    )
+    suspect = np.bincount(owners[far], minlength=len(sizes)) >= 2
+    if not suspect.any():
+        return []
+    rows = np.flatnonzero(suspect[owners] & np.isfinite(boxes).all(axis=1))
+    distinct = np.unique(np.column_stack([owners[rows], boxes[rows]]), axis=0)
+    owner, corner, extent = distinct[:, 0].astype(np.intp), distinct[:, 1:3], distinct[:, 3:]
+
+    def count_past(points: Boxes, limits: Boxes) -> NDArray[np.intp]:
+        return np.bincount(owner[(points > limits).any(axis=1)], minlength=len(sizes))
+
+    size = sizes[owner]
+    swapped = (count_past(corner + extent, _FAR * size) >= 2) & (
+        count_past(corner + extent, 1.01 * size[:, ::-1]) == 0
+    )
+    outside = count_past(corner + extent / 2, size)
+    shrunk = (outside >= 3) & (3 * outside >= np.bincount(owner, minlength=len(sizes)))
+    return np.flatnonzero(swapped | shrunk).tolist()
+
+
+def clip(boxes: Boxes, width: NDArray[np.float64], height: NDArray[np.float64], tally: Tally) -> Boxes:
+    """Cut each box to its image, as four rows. One without area there, or without an image size, is no box."""
+    x, y, w, h = boxes.T
+    left, top = np.maximum(x, 0), np.maximum(y, 0)
+    # Subtracting only what sticks out leaves the sides of a box that fits exactly as they were.
+    wide = w - (left - x) - np.maximum(x + w - width, 0)
+    high = h - (top - y) - np.maximum(y + h - height, 0)
+    has_area, inside = (w > 0) & (h > 0), (wide > 0) & (high > 0)
+    sized = ~np.isnan(width)
+    tally.note("box_of_no_area", np.count_nonzero((w <= 0) | (h <= 0)))
+    tally.note("box_without_image_size", np.count_nonzero(has_area & ~sized))
+    tally.note("box_outside_image", np.count_nonzero(has_area & sized & ~inside))
+    tally.note("box_clipped", np.count_nonzero(inside & ((wide < w) | (high < h))))
+    return np.where(inside, [left, top, wide, high], np.nan)

@@ -1,0 +1,73 @@
+"""What can be wrong with a whole file, and how to say so."""
+
+import codecs
+import re
+
+from ...schemas.errors import InputError
+
+MAX_RECORD_BYTES = 8 << 20
+HEAD_BYTES = 4096
+FETCH_AGAIN = "Fetch the file again (`vlfoil download` does), or write it again if it is your own"
+WRONG_FILE = "It is probably another file under this name; put the right one in its place"
+_SAVE_AS_UTF8 = "Save the file as UTF-8"
+_SIGNATURES = (
+    (rb"\s*\Z", "the file is empty", FETCH_AGAIN),
+    (
+        rb"version https://git-lfs",
+        "the file is a Git LFS pointer, not the data",
+        "Run `git lfs pull` where it came from, or fetch it with `vlfoil download`",
+    ),
+    (rb"(?i)\s*<(!doctype|html|head|\?xml)", "the file is a web page, not the data", FETCH_AGAIN),
+    (rb"PK\x03\x04", "the file is a zip archive", "Unpack it, or add .zip to its name"),
+    (rb"\x1f\x8b", "the file is compressed with gzip", "Unpack it, or add .gz to its name"),
+    (rb"\0{8}", "the file holds only zero bytes here", FETCH_AGAIN),
+    (rb"(?s)\xff\xfe|\xfe\xff|.?\0", "the text is UTF-16 or UTF-32, not UTF-8", _SAVE_AS_UTF8),
+)
+
+
+def start_of_text(name: str, head: bytes) -> int:
+    """Refuse a file whose first bytes show that it is no annotation file; else skip its byte order mark."""
+    text = head.removeprefix(codecs.BOM_UTF8)
+    for signature, problem, remedy in _SIGNATURES:
+        if re.match(signature, text):
+            raise InputError(name, "byte 0", problem, remedy)
+    return len(head) - len(text)
+
+
+def check_utf8(name: str, text: bytes, offset: int = 0) -> None:
+    """Refuse other encodings; `text` starts at `offset` in its file, and may stop within a character."""
+    if not text.isascii():
+        try:
+            codecs.utf_8_decode(text, "strict", False)
+        except UnicodeDecodeError as error:
+            place = f"byte {offset + error.start}"
+            raise InputError(name, place, "the text is not UTF-8", _SAVE_AS_UTF8) from None
+
+
+def cut_off(name: str, place: str) -> InputError:
+    return InputError(name, place, "the file is truncated: it stops before its JSON ends", FETCH_AGAIN)
+
+
+def too_large(name: str, place: str) -> InputError:
+    problem = f"a record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB"
+    return InputError(name, place, problem, WRONG_FILE)
+
+
+def too_deep(name: str, place: str) -> InputError:
+    return InputError(name, place, "a record is nested deeper than the limit of 500 levels", WRONG_FILE)
+
+
+def is_cut_off(error: Exception) -> bool:
+    return "truncated" in str(error)
+
+
+def unreadable_json(name: str, text: bytes, offset: int, error: Exception) -> InputError:
+    """Explain why decoding failed; `text` starts at `offset` in its file."""
+    check_utf8(name, text, offset)
+    if isinstance(error, RecursionError):
+        return too_deep(name, f"after byte {offset}")
+    if is_cut_off(error):
+        return cut_off(name, f"byte {offset + len(text)}")
+    found = re.fullmatch(r"JSON is malformed: (.*) \(byte (\d+)\)", str(error))
+    problem, place = (found[1], int(found[2])) if found else (str(error), 0)
+    return InputError(name, f"byte {offset + place}", f"the JSON is broken ({problem})", FETCH_AGAIN)

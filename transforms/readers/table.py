@@ -1,0 +1,129 @@
+"""Collect what readers find, column by column, into a table of facts."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence, Sized
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ...schemas.facts import FACTS, Fact
+from .boxes import Boxes, clip, wrong_sizes
+from .tally import Tally
+
+Words = Sequence[str] | pa.Array
+Owners = NDArray[np.intp]
+BAD_PATH = "the image's path is empty or leaves the images folder"
+_INVISIBLE = dict.fromkeys([*range(9), *range(14, 28), 127, 0xAD, 0x200B, 0xFEFF])
+_MAX_SIDE = 1 << 24
+
+
+@lru_cache(maxsize=1 << 16)
+def clean(label: str) -> str:
+    """A label in lower case and composed form, with single spaces and no control characters."""
+    return " ".join(unicodedata.normalize("NFC", label.translate(_INVISIBLE).lower()).split())
+
+
+def stays_inside(path: str) -> bool:
+    """Whether a path names a file below the folder that it is joined to."""
+    if not path or path[0] == "/" or path[1:3] == ":/" or "\0" in path:
+        return False
+    return ".." not in path or ".." not in PurePosixPath(path.replace("\\", "/")).parts
+
+
+def owners_of(groups: Iterable[Sized]) -> Owners:
+    """For each item of the groups laid end to end, the number of its group."""
+    lengths = np.fromiter(map(len, groups), np.intp)
+    return np.repeat(np.arange(len(lengths)), lengths)
+
+
+def strings(words: Words) -> pa.Array:
+    return words if isinstance(words, pa.Array) else pa.array(words, pa.string())
+
+
+def image_table(
+    paths: Words, keys: Words, sizes: Sequence[tuple[float | None, float | None]]
+) -> pa.RecordBatch:
+    """Images with their sizes; a size that no picture can have becomes NaN."""
+    sides = np.array(sizes, np.float64).reshape(-1, 2).round()
+    sides[~((sides >= 1) & (sides <= _MAX_SIDE)).all(axis=1)] = np.nan
+    columns = {"image": strings(paths), "key": strings(keys), "width": sides[:, 0], "height": sides[:, 1]}
+    return pa.record_batch(columns)
+
+
+class FactTable:
+    """Call `start` with a chunk's images, one for each record; `owners` then count from its first."""
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.rows = 0
+        self._images: list[pa.RecordBatch] = []
+        self._first_image = 0
+        self._things: list[tuple[Owners, pa.Array, Boxes]] = []
+        self._others: list[tuple[Fact, Owners, list[pa.Array]]] = []
+
+    def start(self, images: pa.RecordBatch) -> None:
+        self._first_image += len(self._images[-1]) if self._images else 0
+        self._images.append(images)
+
+    def add_things(self, owners: Owners, names: Words, boxes: Boxes) -> None:
+        self._things.append((owners + self._first_image, strings(names), boxes))
+        self.rows += len(owners)
+
+    def add(self, fact: Fact, owners: Owners, *words: Words) -> None:
+        """Add facts from their subjects, and their words and objects if they have any."""
+        columns = [*map(strings, words), *[pa.nulls(len(owners), pa.string())] * (3 - len(words))]
+        self._others.append((fact, owners + self._first_image, columns))
+        self.rows += len(owners)
+
+    def finish(self, tally: Tally) -> pa.Table:
+        """Clean the words and clip the boxes."""
+        if not self.rows:
+            return FACTS.empty_table()
+        images = pa.concat_batches(self._images)
+        sizes = np.column_stack([images["width"], images["height"]])
+        thing_owners, names, boxes = zip(*self._things, strict=True)
+        owners = np.concatenate(thing_owners)
+        placed = np.full((4, self.rows), np.nan, np.float32)
+        placed[:, : len(owners)] = _place(np.concatenate(boxes), owners, sizes, tally)
+
+        no_words = pa.nulls(len(owners), pa.string())
+        parts = [(Fact.THING, owners, [pa.concat_arrays(names), no_words, no_words]), *self._others]
+        owners = np.concatenate([part[1] for part in parts])
+        words = [_clean_column(pa.concat_arrays([part[2][n] for part in parts])) for n in range(3)]
+        rows = pa.array(owners)
+        table = pa.table(
+            [
+                pa.DictionaryArray.from_arrays(np.zeros(self.rows, np.int32), [self.source]),
+                *(images[name].dictionary_encode().take(rows) for name in ("image", "key")),
+                *(pa.array(side, mask=np.isnan(side)).cast(pa.int32()).take(rows) for side in sizes.T),
+                np.repeat(np.array([part[0] for part in parts], np.int8), [len(part[1]) for part in parts]),
+                *words,
+                *(pa.array(side, mask=np.isnan(side)) for side in placed),
+            ],
+            schema=FACTS,
+        )
+        for name in ("subject", "word", "object"):
+            column = table[name].combine_chunks()
+            if (empty := column.dictionary.index("").as_py()) >= 0:
+                table = table.filter(pc.not_equal(column.indices, empty).fill_null(True))
+        tally.note("empty_label", self.rows - len(table))
+        return table
+
+
+def _place(boxes: Boxes, owners: Owners, sizes: NDArray[np.float64], tally: Tally) -> Boxes:
+    """Clip the boxes, after taking the wrong sizes out of `sizes`."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        wrong = wrong_sizes(boxes, owners, sizes)
+        tally.note("wrong_image_size", len(wrong))
+        sizes[wrong] = np.nan
+        return clip(boxes, sizes[:, 0][owners], sizes[:, 1][owners], tally)
+
+
+def _clean_column(labels: pa.Array) -> pa.DictionaryArray:
+    encoded = labels.dictionary_encode()
+    cleaned = strings(list(map(clean, encoded.dictionary.to_pylist()))).dictionary_encode()
+    return cleaned.take(encoded.indices)

@@ -1,0 +1,58 @@
+"""The account of a file's records: each one read is used or rejected."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...schemas.errors import InputError
+from .faults import WRONG_FILE
+
+_HOPELESS = 5000
+_HAKE_LARGE = "hake/hake_large"  # any share of its images may have only ids past the published list
+
+
+class Rejected(NamedTuple):
+    file: str
+    place: str
+    reason: str
+    record: str  # its beginning
+
+
+@dataclass
+class Tally:
+    read: int = 0
+    rejected: list[Rejected] = field(default_factory=list)
+    notes: Counter[str] = field(default_factory=Counter)  # pieces of used records, left out or mended
+
+    @property
+    def used(self) -> int:
+        return self.read - len(self.rejected)
+
+    def reject(self, file: str, place: str, reason: str, record: bytes) -> None:
+        self.rejected.append(Rejected(file, place, reason, record[:300].decode(errors="replace")))
+
+    def note(self, reason: str, amount: int = 1) -> None:
+        if amount:
+            self.notes[reason] += int(amount)
+
+    def add(self, other: "Tally") -> None:
+        self.read += other.read
+        self.rejected += other.rejected
+        self.notes += other.notes
+
+    def check_start(self, name: str) -> None:
+        """Stop at once when thousands of records have given nothing, to spare reading a wrong file whole."""
+        if self.read >= _HOPELESS and not self.used and _HAKE_LARGE not in name:
+            check_rejections(name, self.read, self.read, self.rejected[0])
+
+
+def check_rejections(name: str, read: int, rejected: int, example: Rejected | None) -> None:
+    """Stop when over half of a file's records were rejected, or over a quarter and at least 100."""
+    if _HAKE_LARGE in name:
+        too_many = rejected > 0.95 * read
+    else:
+        too_many = rejected > read / 2 or rejected > max(read / 4, 99)
+    if too_many:
+        place, why = (example.place, f", as here: {example.reason}") if example else ("", "")
+        problem = f"{rejected:,} of the {read:,} records read were rejected{why}"
+        raise InputError(name, place, problem, WRONG_FILE)

@@ -1,0 +1,144 @@
+"""Visual Genome 1.2 and 1.4."""
+
+import re
+from array import array
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from math import nan
+from typing import Annotated, Any
+
+import numpy as np
+import pyarrow as pa
+from msgspec import Meta, Struct
+
+from ...schemas.facts import Fact
+from ...schemas.images import image_key
+from .boxes import Boxes
+from .context import Context
+from .records import Records
+from .table import FactTable, Owners, image_table, owners_of, stays_inside, strings
+
+Id = Annotated[int, Meta(ge=0, lt=1 << 62)]
+_PATH_IN_URL = re.compile(r"([^/]+/[^/?#]+)(?:[?#].*)?$")
+
+
+class Image(Struct, gc=False):
+    image_id: Id
+    url: str
+    width: float | None = None
+    height: float | None = None
+    coco_id: Id | None = None
+
+
+class Thing(Struct, gc=False):
+    name: str | None = None
+    names: tuple[str, ...] | None = None
+    x: float = nan
+    y: float = nan
+    w: float = nan
+    h: float = nan
+    object_id: int | str | None = None
+    attributes: list[str] = ()  # type: ignore[assignment]  # a shared tuple, as most have none
+
+
+class Relation(Struct, gc=False):
+    subject: Thing
+    predicate: str
+    object: Thing
+
+
+class Objects(Struct, gc=False):
+    image_id: Id
+    objects: list[Thing]
+
+
+class Attributes(Struct, gc=False):
+    image_id: Id
+    attributes: list[Thing]
+
+
+class Relations(Struct, gc=False):
+    image_id: Id
+    relationships: list[Relation]
+
+
+def index_images(chunks: Iterable[Records[Image]], context: Context) -> None:
+    """Read `image_data.json`."""
+    coco_ids: dict[int, int] = {}
+    batches = []
+    for records in chunks:
+        found = [_PATH_IN_URL.search(image.url.strip()) for image in records.items]
+        paths = [f"vg/{match[1]}" if match else "" for match in found]
+        records.keep(list(map(stays_inside, paths)), "the url does not end in a folder and a file name")
+        images = records.items
+        coco_ids.update({image.image_id: image.coco_id for image in images if image.coco_id is not None})
+        keys = [image_key(f"VG_100K/{image.image_id}.jpg", coco_ids) for image in images]
+        table = image_table(list(filter(stays_inside, paths)), keys, [(i.width, i.height) for i in images])
+        batches.append(table.append_column("id", pa.array([i.image_id for i in images], pa.int64())))
+    # Sorting by everything makes the entry that a repeated id finds independent of the file's order.
+    order = [(name, "ascending") for name in ("id", "key", "image", "width", "height")]
+    context.vg_images, context.coco_ids = pa.concat_batches(batches).sort_by(order), coco_ids
+
+
+def start_images(records: Records[Any], context: Context, facts: FactTable) -> None:
+    """Look up each record's `image_id`, and reject the records of unknown images."""
+    assert context.vg_images is not None
+    known = context.vg_images["id"].to_numpy()
+    wanted = np.array([record.image_id for record in records.items], np.int64)
+    rows = np.searchsorted(known, wanted)
+    listed = rows < np.searchsorted(known, wanted, side="right")
+    records.keep(listed, "the image is not in vg/image_data.json")
+    facts.start(context.vg_images.take(rows[listed]))
+
+
+def read_objects(records: Records[Objects], context: Context, facts: FactTable) -> None:
+    start_images(records, context, facts)
+    groups = [record.objects for record in records.items]
+    _add_things(list(chain.from_iterable(groups)), owners_of(groups), facts)
+
+
+def read_attributes(records: Records[Attributes], context: Context, facts: FactTable) -> None:
+    start_images(records, context, facts)
+    groups = [record.attributes for record in records.items]
+    things, owners = list(chain.from_iterable(groups)), owners_of(groups)
+    names, _ = _add_things(things, owners, facts)
+    add_attributes([thing.attributes for thing in things], names, owners, facts)
+
+
+def read_relations(records: Records[Relations], context: Context, facts: FactTable) -> None:
+    start_images(records, context, facts)
+    groups = [record.relationships for record in records.items]
+    relations, owners = list(chain.from_iterable(groups)), owners_of(groups)
+    subjects, subject_boxes = _add_things([relation.subject for relation in relations], owners, facts)
+    objects, object_boxes = _add_things([relation.object for relation in relations], owners, facts)
+    words = [subjects, strings([relation.predicate for relation in relations]), objects]
+    apart = (subject_boxes[:, 0] != object_boxes[:, 0]) & ~np.isnan(subject_boxes[:, 0])
+    if loops := [n for n in np.flatnonzero(~apart).tolist() if _is_loop(relations[n])]:
+        records.tally.note("relation_to_itself", len(loops))
+        kept = np.delete(np.arange(len(relations)), loops)
+        owners, words = owners[kept], [column.take(kept) for column in words]
+    facts.add(Fact.RELATION, owners, *words)
+
+
+def add_attributes(
+    groups: Sequence[Sequence[str]], names: pa.Array, owners: Owners, facts: FactTable
+) -> None:
+    """Add each thing's group of attributes."""
+    things = owners_of(groups)
+    facts.add(Fact.ATTRIBUTE, owners[things], names.take(things), list(chain.from_iterable(groups)))
+
+
+def _is_loop(relation: Relation) -> bool:
+    one, other = relation.subject, relation.object
+    return one == other if one.object_id is None else str(one.object_id) == str(other.object_id)
+
+
+def _add_things(things: list[Thing], owners: Owners, facts: FactTable) -> tuple[pa.Array, Boxes]:
+    names = strings([t.name or (t.names[0] if t.names else "") for t in things])
+    sides = [t.x for t in things], [t.y for t in things], [t.w for t in things], [t.h for t in things]
+    boxes = np.array([array("d", side) for side in sides]).T
+    facts.add_things(owners, names, boxes)
+    if several := [n for n, t in enumerate(things) if t.names and (t.name or len(t.names) > 1)]:
+        others = [(things[n].names or ())[0 if things[n].name else 1 :] for n in several]
+        facts.add(Fact.HINT, owners[several][owners_of(others)], list(chain.from_iterable(others)))
+    return names, boxes
