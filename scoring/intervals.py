@@ -62,14 +62,16 @@ class Clusters:
         self._both = np.where(self._photo[self.twins] == self._photo, self._pair, own)
 
     def estimate(self, outcomes: np.ndarray, average: Average) -> Estimate:
-        """Wilson's interval with the clustered variance in place of the binomial one.
-
-        Its small-sample terms count clusters, so it keeps a width at 0% and 100%, where the variance is 0.
-        """
-        share = min(1.0, _value(outcomes, average))
-        pull = _Z**2 * self._variance(average, np.broadcast_to(1.0, len(outcomes)), centred=False)
+        """Wilson's interval, for the number of independent rows that would have the clustered variance."""
+        share = _value(outcomes, average)
+        # At 0% and 100%, or with one photo, the variance is 0 and says nothing. So the count starts from
+        # the worst case, where a cluster's rows always agree, and the data outweigh that as clusters grow.
+        per_cluster = self._variance(average, np.broadcast_to(1.0, len(outcomes)), centred=False)
+        spread = share * (1 - share)
+        per_row = (self._variance(average, outcomes) + per_cluster**2) / (spread + per_cluster)
+        pull = _Z**2 * per_row
         centre = (share + pull / 2) / (1 + pull)
-        reach = math.sqrt(_Z**2 * self._variance(average, outcomes) + pull**2 / 4) / (1 + pull)
+        reach = math.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
         low, high = max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
         return Estimate(share, low, high, self._count(average))
 
@@ -110,7 +112,7 @@ class Clusters:
 
 def _value(outcomes: np.ndarray, average: Average) -> float:
     # Rounded, so that weights such as 1/6 can't turn an exact 1 into 0.9999999999999999.
-    return round(math.fsum(weight * outcomes[group].mean() for group, weight in average), 15)
+    return round(math.fsum(weight * outcomes[group].mean() for group, weight in average), 14)
 
 
 def _difference(value: float, variance: float, rows: int) -> Difference:

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -66,7 +66,7 @@ class Pictures:
     """The pictures behind a corpus's `image` column. Threads may share it."""
 
     def __init__(self, images: ImageFolders = None, corpus: StrPath | None = None) -> None:
-        self._folders = sorted(map(_parse_folder, _as_list(images)), key=lambda folder: -len(folder[0].parts))
+        self._folders = sorted(map(_parse_folder, _as_list(images)), key=lambda folder: -len(folder[0]))
         self._embedded = EmbeddedPictures(corpus)
 
     def __bool__(self) -> bool:
@@ -75,20 +75,18 @@ class Pictures:
     @property
     def folders(self) -> list[str]:
         """The folders as `--images` takes them, with absolute paths."""
-        return [f"{prefix}={path}" if prefix.parts else str(path) for prefix, path in self._folders]
+        return [f"{prefix[:-1]}={folder}" if prefix else folder for prefix, folder in self._folders]
 
-    def candidates(self, image: str) -> list[Path]:
+    def candidates(self, image: str) -> list[str]:
         """The paths to try, longest prefix first. None lies outside the given folders."""
-        path = PurePosixPath(image)
-        if path.is_absolute() or ".." in path.parts:
+        if ".." in image.split("/"):
             return []
-        return [
-            top / path.relative_to(prefix) for prefix, top in self._folders if path.is_relative_to(prefix)
-        ]
+        # Plain strings: pathlib would take seconds over a large corpus.
+        return [f"{top}/{image[len(prefix) :]}" for prefix, top in self._folders if image.startswith(prefix)]
 
     def path(self, image: str) -> Path | None:
         """The picture's file; None if it is missing or embedded."""
-        return next(filter(os.path.isfile, self.candidates(image)), None)
+        return next(map(Path, filter(os.path.isfile, self.candidates(image))), None)
 
     def has(self, image: str) -> bool:
         return image in self._embedded.places or self.path(image) is not None
@@ -117,11 +115,9 @@ class Pictures:
         return load_picture(path) if path else load_picture(io.BytesIO(self.read(image)), image)
 
     def _missing(self, image: str) -> PictureError:
-        tried = self.candidates(image)
-        name = " or ".join(map(str, tried)) or image
-        return PictureError(
-            name, "", "no such picture" if tried else "no --images folder covers it", "Check --images"
-        )
+        tried = " or ".join(self.candidates(image))
+        problem = "no such picture" if tried else "no --images folder covers it"
+        return PictureError(tried or image, "", problem, "Check --images")
 
 
 def _as_list(images: ImageFolders) -> list[str]:
@@ -132,9 +128,9 @@ def _as_list(images: ImageFolders) -> list[str]:
     return [os.fspath(folder) for folder in images or ()]
 
 
-def _parse_folder(option: str) -> tuple[PurePosixPath, Path]:
+def _parse_folder(option: str) -> tuple[str, str]:
     prefix, folder = option.split("=", 1) if "=" in option and not os.path.isdir(option) else ("", option)
     path = Path(folder).expanduser().absolute()  # a shell leaves the ~ in `vg=~/vg` alone
     if not folder or not path.is_dir():
         raise OptionError(f"--images {option}: {path} is not a folder. Give DIR or PREFIX=DIR.")
-    return PurePosixPath(prefix.strip("/")), path
+    return f"{prefix.strip('/')}/".lstrip("/"), str(path)

@@ -45,7 +45,7 @@ class RunFolder:
         self._files = LocalFolder(self.path)
 
     def check(self, provenance: Provenance) -> None:
-        """Refuse a folder that holds another run or someone else's files. An empty `model` is not compared."""
+        """Refuse a folder with another run or someone else's files. An empty `model` is not compared."""
         if self.path.exists() and not self.path.is_dir():
             raise OptionError(f"--out {self.path} is a file. Give a folder.")
         taken = [

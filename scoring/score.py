@@ -25,6 +25,7 @@ from .score_inputs import ModelInputs, describe
 from .score_loop import score_rows
 from .selection import HUB_PREFIX, corpus_folder, sample_rows, select_split, shard_rows, without
 
+_LOG = logging.getLogger("vlfoil")
 _SAVE_EVERY = (1.0, 30.0)  # seconds: soon at first, then less often, so that a long run has few files
 
 
@@ -42,7 +43,7 @@ def score(
     paraphrases: bool = False,
     shard: str | tuple[int, int] | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
-    on_message: Callable[[str], None] = logging.getLogger("vlfoil").warning,
+    on_message: Callable[[str], None] = _LOG.warning,
     **model_options: Any,
 ) -> Summary | None:
     """Score `model` (a name, a path or a plug-in object), or resume the run in `out`.
@@ -114,8 +115,9 @@ def score(
         on_message(f"Skipped {len(damaged):,} unreadable: " + "; ".join(damaged[:5]))
     if summary.ties == summary.rows:
         on_message(
-            "The model gave the true and the false caption the same score in every row. A tie counts as wrong,"
-            " so its accuracy is 0%. Check that it reads the caption, and that its scores don't saturate."
+            "The model gave the true and the false caption the same score in every row."
+            " A tie counts as wrong, so its accuracy is 0%."
+            " Check that it reads the caption, and that its scores don't saturate."
         )
     return summary
 

@@ -32,7 +32,7 @@ class ModelInputs:
         return Picture(image, image_key, self.pictures.path(image), self.pictures.load(image))
 
     def unusable(self, rows: pa.Table) -> dict[str, str]:
-        """The rows' images that are missing or no pictures at all, each with the place tried and the fault."""
+        """The images that are missing or no pictures at all, each with the place tried and the fault."""
         photos = rows.group_by(["image", "image_key"]).aggregate([]).sort_by("image")
         pairs = list(zip(photos["image"].to_pylist(), photos["image_key"].to_pylist(), strict=True))
         batches = [pairs[start : start + 256] for start in range(0, len(pairs), 256)]

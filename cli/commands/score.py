@@ -55,7 +55,6 @@ def run(arguments: argparse.Namespace) -> None:
         "shard",
     )
     keywords = {name: getattr(arguments, name) for name in names} | model_keywords(arguments)
-    keywords["model"] = arguments.model
     with progress_bar("Loading", "rows") as update:
         summary = score(
             arguments.corpus,

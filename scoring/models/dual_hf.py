@@ -1,6 +1,7 @@
 """CLIP, SigLIP and their kin from `transformers`, each with its own preprocessing."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -13,6 +14,7 @@ from ..pictures import fit
 from . import hub
 from .dual import DualEncoder
 from .dual_kernels import Inputs, fuse_activations, in_even_batches, keep_last_position, speed_up_linears
+from .provenance import describe, full_path
 from .weights import weights_hash
 
 _SIGLIP = ("siglip", "siglip2")
@@ -27,15 +29,15 @@ def load_dual_encoder(name: str, options: ModelOptions) -> DualEncoder:
     processor = hub.from_pretrained(AutoProcessor, name, options)
     # Only SigLIP's accuracy has been measured in a lower precision.
     dtype = choose_dtype(options, device, may_lower=model.config.model_type == "siglip")
-    provenance = {
-        "name": name,
-        "family": model.config.model_type,
-        "weights": weights_hash(model),
-        "precision": dtype_name(dtype),
-        "resize": options.resize,
-        "crop": _crop_share(processor.image_processor) if options.resize == "model" else None,
-        "device": device.type,
-    }
+    provenance = describe(
+        full_path(name),
+        model.config.model_type,
+        options,
+        weights=weights_hash(model),
+        precision=dtype_name(dtype),
+        crop=_crop_share(processor.image_processor) if options.resize == "model" else None,
+        device=device.type,
+    )
     towers = _Towers(model, processor, device, dtype, options.resize)
     return DualEncoder(
         towers.prepare,
@@ -61,7 +63,10 @@ class _Towers:
         # On a CPU, small batches are as fast, as their activations stay in the cache.
         self._image_batch = min(8, torch.get_num_threads()) if device.type == "cpu" else 64
         self._text_batch = 4 * self._image_batch
-        if model.config.model_type in (*_SIGLIP, "clip"):
+        # Only products take a lower precision; the residual stream and its norms stay in float32.
+        has_known_layers = model.config.model_type in (*_SIGLIP, "clip")
+        self._autocasts = dtype != torch.float32 and not has_known_layers
+        if has_known_layers:
             for tower in (model.text_model, model.vision_model):
                 speed_up_linears(tower.encoder, dtype)
                 fuse_activations(tower.encoder.layers, tower.config.hidden_act)
@@ -100,9 +105,8 @@ class _Towers:
             output = features(**{name: tensor.to(self._device) for name, tensor in batch.items()})
             return output if isinstance(output, torch.Tensor) else output.pooler_output
 
-        # Only products take the lower precision; the residual stream and its norms stay in float32.
-        lowered = self._dtype != torch.float32
-        with torch.inference_mode(), torch.autocast(self._device.type, self._dtype, enabled=lowered):
+        autocast = torch.autocast(self._device.type, self._dtype) if self._autocasts else nullcontext()
+        with torch.inference_mode(), autocast:
             return in_even_batches(encode, items, batch_size)
 
 

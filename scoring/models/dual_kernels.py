@@ -34,10 +34,17 @@ def speed_up_linears(module: nn.Module, dtype: torch.dtype | None = None) -> Non
     """
     for parent in list(module.modules()):
         for name, child in list(parent.named_children()):
-            if type(child) is nn.Linear:
-                wanted = dtype or child.weight.dtype
-                packs = child.weight.is_cpu and _onednn_serves(wanted)
-                setattr(parent, name, _PackedLinear(child, wanted) if packs else child.to(wanted))
+            if type(child) is not nn.Linear:
+                continue
+            wanted = dtype or child.weight.dtype
+            if child.weight.is_cpu and _onednn_serves(wanted):
+                setattr(parent, name, _PackedLinear(child, wanted))
+            elif wanted != child.weight.dtype:
+                child.to(wanted).register_forward_pre_hook(_cast_input)
+
+
+def _cast_input(linear: nn.Linear, inputs: tuple[torch.Tensor]) -> torch.Tensor:
+    return inputs[0].to(linear.weight.dtype)
 
 
 def fuse_activations(layers: nn.ModuleList, activation: str) -> None:
