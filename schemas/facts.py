@@ -15,6 +15,7 @@ class Fact(enum.IntEnum):
     RELATION = 4  # `subject` `word` `object`
     PART = 5  # the body part `subject` is in the state `word` towards `object`
     HINTED_RELATION = 6  # a relation that may hold (a minority vote); only screens read it
+    SETTING = 7  # `subject` does `word` in, on or at the place `object`
 
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
