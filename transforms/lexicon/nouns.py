@@ -1,0 +1,121 @@
+"""Read the name of a thing."""
+
+from functools import cache
+
+from . import grammar, lists, wordnet
+from .attributes import listed_attribute
+from .senses import in_class, noun_senses, sense_in_class
+from .words import Form, Reading, Role, Trait, Word
+
+_CLASS_TRAITS = {
+    "general": Trait.UNSEEN,
+    "sensitive": Trait.SENSITIVE,
+    "people": Trait.PERSON | Trait.MAYBE_PERSON,
+    "scenery": Trait.SCENERY,
+    "worn": Trait.WORN,
+    "part": Trait.PART,
+    "skin": Trait.SKIN,
+    "collective": Trait.SEVERAL,
+    "multicolored": Trait.MULTICOLORED,
+    "composite": Trait.COMPOSITE,
+}
+# A noun this close to WordNet's root ("artifact", "organism") says almost nothing.
+_SHALLOW = 6
+_COMPOUND_USES = 5
+
+
+@cache
+def _lemma(phrase: str) -> str | None:
+    """The singular of a word or compound that WordNet knows."""
+    start, _, last = phrase.rpartition(" ")
+    paired = phrase in lists.listed("nouns", "paired", "words") and last.endswith(("ses", "ts", "ns", "ks"))
+    singular = f"{start} {grammar.lemma(last, 'n') or last.removesuffix('s')}".strip()
+    forms = (phrase, singular) if paired else (singular, phrase)
+    known = next((form for form in forms if noun_senses(form)), None)
+    return known if known and (len(known) > 2 or known in ("tv", "ox")) else None
+
+
+@cache
+def _noun(text: str, concept: str) -> Word:
+    traits = Trait.NONE
+    for name, trait in _CLASS_TRAITS.items():
+        if in_class(concept, name):
+            traits |= trait
+    senses = noun_senses(concept)
+    if any(sense_in_class(sense, "people") for sense in senses):
+        traits |= Trait.MAYBE_PERSON
+    if senses:
+        main = wordnet.synset(senses[0])
+        if main.offensive:
+            traits |= Trait.SENSITIVE
+        if wordnet.named("animal") in wordnet.lineage(senses[0]) and not traits & (Trait.PERSON | Trait.PART):
+            traits |= Trait.ANIMAL
+        if len(wordnet.lineage(senses[0])) < _SHALLOW and not traits & Trait.SCENERY:
+            traits |= Trait.UNSEEN
+    if any(listed_attribute(token) for token in text.split()[:-1]):  # "black bear" takes no second colour
+        traits |= Trait.MULTICOLORED | Trait.COMPOSITE
+    last = text.rpartition(" ")[2]
+    paired = last in lists.listed("nouns", "paired", "words")
+    plural = paired or last in ("people", "cattle", "police") or not concept.endswith(last)
+    if plural and not paired:
+        traits |= Trait.SEVERAL
+    form = Form.PLURAL if plural else Form.MASS if in_class(concept, "mass") else Form.COUNT
+    if text in lists.listed("nouns", "unique", "words"):
+        form = Form.UNIQUE
+    return Word(Role.NOUN, text, concept, traits, form=form, place=_place(concept))
+
+
+def _place(concept: str) -> int:
+    if concept in lists.listed("nouns", "enclosing", "words"):
+        return 1
+    return 2 if in_class(concept, "underfoot") else int(in_class(concept, "enclosing"))
+
+
+def _plain_name(tokens: list[str]) -> list[str]:
+    """Drop leading attributes ("tiny puppy"), unless they are part of the name ("black bear")."""
+    while len(tokens) > 1 and listed_attribute(tokens[0]):
+        whole, head = _lemma(" ".join(tokens)), _lemma(tokens[-1])
+        if whole and not (head and in_class(head, "people")):
+            break
+        tokens = tokens[1:]
+    return tokens
+
+
+def _caption_word(tokens: list[str], uses: int, trusted: bool) -> Word | None:
+    text = " ".join(tokens)
+    vague = lists.listed("nouns", "vague", "words")
+    if not tokens or not all(token.isalpha() for token in tokens):
+        return None
+    if concept := _lemma(text):
+        return None if concept in vague or text in vague else _noun(text.replace("t shirt", "t-shirt"), concept)
+    head = _lemma(tokens[-1])
+    compound = len(tokens) == 2 and head and head not in vague and _is_noun_modifier(tokens[0])
+    if not compound and not trusted:
+        return None
+    word = _noun(text, head or text)
+    return word if compound and uses >= _COMPOUND_USES else word._replace(traits=word.traits | Trait.UNSEEN)
+
+
+def _is_noun_modifier(token: str) -> bool:
+    return _lemma(token) == token and not in_class(token, "vague") and not in_class(token, "sensitive")
+
+
+@cache
+def _token_hints(token: str) -> tuple[Word, ...]:
+    concepts = {_lemma(token), grammar.lemma(token, "n")}
+    nouns = [_noun(concept, concept) for concept in sorted(c for c in concepts if c and noun_senses(c))]
+    return tuple(nouns)
+
+
+def read_noun(name: str, uses: int = 1, trusted: bool = False) -> Reading:
+    """`uses` counts the name in the data. A `trusted` name, a user's own, need not be in WordNet."""
+    tokens = grammar.tokens(name)
+    plain = _plain_name(tokens)
+    word = _caption_word(plain, uses, trusted)
+    hints = [hint for token in tokens[:-1] if (hint := listed_attribute(token))]
+    # A hot dog is no dog, but a "dog collar" or a "slice of pizza" says that more is pictured.
+    if not (word and len(plain) > 1 and word.concept == _lemma(" ".join(plain))):
+        hints += [hint for token in plain for hint in _token_hints(token)]
+    if not word and (compound := _lemma(" ".join(plain[-2:]))):
+        hints.append(_noun(compound, compound))
+    return Reading(word, tuple(hint for hint in hints if hint != word))

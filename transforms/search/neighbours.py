@@ -1,0 +1,71 @@
+"""Exact cosine search with FAISS, on a GPU where there is one."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+# A GPU index gives at most this many hits and has no range search, so the terms are indexed in such blocks.
+_BLOCK = 2048
+_FIRST_HITS = 32
+# FAISS's cosines differ between devices in the last digits, so it only proposes; NumPy decides.
+_SLACK = 1e-3
+
+
+@cache
+def _gpu() -> Any:
+    import faiss
+
+    return faiss.StandardGpuResources() if faiss.get_num_gpus() else None
+
+
+def device() -> str:
+    return "cpu" if _gpu() is None else "gpu"
+
+
+def _index(vectors: np.ndarray) -> Any:
+    import faiss
+
+    index = faiss.IndexFlatIP(vectors.shape[1])
+    if _gpu() is not None:
+        index = faiss.index_cpu_to_gpu(_gpu(), 0, index)
+    index.add(vectors)
+    return index
+
+
+def cosines(vectors: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """The cosine of each pair of rows, in pieces that stay in the cache."""
+    found = np.empty(len(first), np.float32)
+    for start in range(0, len(first), 1024):
+        piece = slice(start, start + 1024)
+        found[piece] = np.einsum("ij,ij->i", vectors[first[piece]], vectors[second[piece]])
+    return found
+
+
+def nearest(queries: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each query, the row of the nearest vector and its cosine."""
+    if not len(queries):
+        return np.empty(0, np.int64), np.empty(0, np.float32)
+    rows = np.sort(_index(vectors).search(queries, min(4, len(vectors)))[1])
+    exact = np.einsum("ij,ikj->ik", queries, vectors[rows])
+    return rows[np.arange(len(rows)), exact.argmax(1)], exact.max(1)
+
+
+def near_pairs(vectors: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
+    """Every ordered pair of rows whose cosine is at least `least`."""
+    firsts, seconds = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
+    for start in range(0, len(vectors), _BLOCK):
+        block = vectors[start : start + _BLOCK]
+        index, queries, hits = _index(block), np.arange(len(vectors)), min(_FIRST_HITS, len(block))
+        while len(queries):
+            scores, rows = index.search(vectors[queries], hits)
+            complete = (scores[:, -1] < least - _SLACK) | (hits == len(block))
+            query, rank = np.nonzero(complete[:, None] & (scores >= least - _SLACK))
+            first, second = queries[query], rows[query, rank] + start
+            doubtful = np.flatnonzero(scores[query, rank] < least + _SLACK)
+            near = np.ones(len(first), bool)
+            near[doubtful] = cosines(vectors, first[doubtful], second[doubtful]) >= least
+            firsts.append(first[near].astype(np.int32))
+            seconds.append(second[near].astype(np.int32))
+            queries, hits = queries[~complete], min(8 * hits, len(block))
+    return np.concatenate(firsts), np.concatenate(seconds)
