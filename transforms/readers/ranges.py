@@ -11,7 +11,7 @@ from .archives import read_members
 from .context import Context
 from .lines import read_lines
 from .plan import FileRange, InputFile
-from .records import Records, decode_records
+from .records import Records, collector_paused, decode_records
 from .splitter import ARRAY, OBJECT, read_chunks
 from .table import FactTable
 from .tally import Tally
@@ -52,16 +52,21 @@ def read_range(stream: IO[bytes], piece: FileRange, context: Context) -> Iterato
         to_records = partial(decode_records, name, reader.shape, reader.brackets)
         return read_chunks(opened, name, reader.brackets, to_records, piece.start, piece.stop)
 
-    facts, tally = FactTable(file.source), Tally()
-    for records in read_members(stream, file.name, file.role, decode, file.skip):
-        if records.items:
-            reader.read(records, context, facts)
-        tally.add(records.tally)
-        tally.check_start(file.name)
-        if facts.rows >= BATCH_ROWS:
-            yield Batch(facts.finish(tally), tally)
-            facts, tally = FactTable(file.source), Tally()
-    yield Batch(facts.finish(tally), tally)
+    chunks = read_members(stream, file.name, file.role, decode, file.skip)
+    while True:
+        facts, tally = FactTable(file.source), Tally()
+        with collector_paused():
+            for records in chunks:
+                if records.items:
+                    reader.read(records, context, facts)
+                tally.add(records.tally)
+                tally.check_start(file.name)
+                records.items.clear()  # so that the next chunk reuses memory that is still in the cache
+                if facts.rows >= BATCH_ROWS:
+                    break
+        yield Batch(facts.finish(tally), tally)
+        if facts.rows < BATCH_ROWS:
+            return
 
 
 def _reader_of(file: InputFile) -> _Reader:

@@ -1,7 +1,9 @@
 """Decode a chunk into typed records, and set aside those that do not fit."""
 
+import gc
 import typing
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress, pairwise
@@ -22,6 +24,18 @@ Origins = Sequence[tuple[str, bytes]]  # each record's place and text
 @cache
 def decoder_of(shape: Any) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(shape, strict=False)  # so that "12" is a number
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Records hold no cycles, and searching them for some costs a quarter of the reading time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @dataclass

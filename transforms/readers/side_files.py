@@ -13,7 +13,7 @@ from .abstracts import parse_abstract
 from .archives import read_members
 from .context import Context
 from .plan import Plan
-from .records import Records, decode_records, decoder_of
+from .records import Records, collector_paused, decode_records, decoder_of
 from .splitter import ARRAY, read_chunks
 from .table import clean
 from .tally import Tally, check_rejections
@@ -27,7 +27,7 @@ def load_context(plan: Plan, open_file: Callable[[str], IO[bytes]]) -> tuple[Con
     """Read the plan's side files, and account for the records of each."""
     loader, tallies = _Loader(), {}
     for file in plan.side_files:
-        with open_file(file.name) as stream:
+        with open_file(file.name) as stream, collector_paused():
             (tally, *_) = read_members(stream, file.name, file.role, partial(loader.load, file.role))
         check_rejections(file.name, tally.read, len(tally.rejected), next(iter(tally.rejected), None))
         tallies[file.name] = tally

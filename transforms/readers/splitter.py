@@ -31,7 +31,7 @@ class Chunk(NamedTuple):
 
 @dataclass(frozen=True)
 class Sizes:
-    chunk: int = 1 << 20
+    chunk: int = 1 << 19
     record: int = faults.MAX_RECORD_BYTES
 
 
@@ -42,7 +42,7 @@ def read_chunks(
     decode: Callable[[Chunk], T],
     start: int = 0,
     stop: int | None = None,
-    sizes: Sizes = Sizes(),  # noqa: B008 (frozen)
+    sizes: Sizes = Sizes(),
 ) -> Iterator[T]:
     """Decode the records of a range. A whole file (`stop` is None) is read without seeking.
 
@@ -118,7 +118,7 @@ class _Cutter:
 
     def take_whole_records(self, decode: Callable[[Chunk], T], sizes: Sizes) -> Iterator[T]:
         # A look at the last few bytes nearly always finds a record's end, and decoding proves it.
-        anchor = STRING_END.search(self.pending, max(0, len(self.pending) - sizes.chunk // 32))
+        anchor = STRING_END.search(self.pending, max(0, len(self.pending) - sizes.chunk // 16))
         if anchor and (guess := shallowest_ends(self.pending[anchor.end() :].rstrip()[:-1])):
             try:
                 decoded = self.take(anchor.end() + guess[1], decode)

@@ -1,10 +1,9 @@
 """Visual Genome 1.2 and 1.4."""
 
-import re
-from array import array
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from math import nan
+from struct import pack
 from typing import Annotated, Any
 
 import numpy as np
@@ -19,7 +18,6 @@ from .records import Records
 from .table import FactTable, Owners, image_table, owners_of, stays_inside, strings
 
 Id = Annotated[int, Meta(ge=0, lt=1 << 62)]
-_PATH_IN_URL = re.compile(r"([^/]+/[^/?#]+)(?:[?#].*)?$")
 
 
 class Image(Struct, gc=False):
@@ -37,14 +35,20 @@ class Thing(Struct, gc=False):
     y: float = nan
     w: float = nan
     h: float = nan
+
+
+class End(Thing, gc=False):
     object_id: int | str | None = None
+
+
+class Described(Thing, gc=False):
     attributes: list[str] = ()  # type: ignore[assignment]  # a shared tuple, as most have none
 
 
 class Relation(Struct, gc=False):
-    subject: Thing
+    subject: End
     predicate: str
-    object: Thing
+    object: End
 
 
 class Objects(Struct, gc=False):
@@ -54,7 +58,7 @@ class Objects(Struct, gc=False):
 
 class Attributes(Struct, gc=False):
     image_id: Id
-    attributes: list[Thing]
+    attributes: list[Described]
 
 
 class Relations(Struct, gc=False):
@@ -67,17 +71,23 @@ def index_images(chunks: Iterable[Records[Image]], context: Context) -> None:
     coco_ids: dict[int, int] = {}
     batches = []
     for records in chunks:
-        found = [_PATH_IN_URL.search(image.url.strip()) for image in records.items]
-        paths = [f"vg/{match[1]}" if match else "" for match in found]
-        records.keep(list(map(stays_inside, paths)), "the url does not end in a folder and a file name")
+        paths = [_path(image.url) for image in records.items]
+        records.keep(list(map(bool, paths)), "the url does not end in a folder and a file name")
         images = records.items
         coco_ids.update({image.image_id: image.coco_id for image in images if image.coco_id is not None})
         keys = [image_key(f"VG_100K/{image.image_id}.jpg", coco_ids) for image in images]
-        table = image_table(list(filter(stays_inside, paths)), keys, [(i.width, i.height) for i in images])
+        table = image_table(list(filter(None, paths)), keys, [(i.width, i.height) for i in images])
         batches.append(table.append_column("id", pa.array([i.image_id for i in images], pa.int64())))
     # Sorting by everything makes the entry that a repeated id finds independent of the file's order.
     order = [(name, "ascending") for name in ("id", "key", "image", "width", "height")]
     context.vg_images, context.coco_ids = pa.concat_batches(batches).sort_by(order), coco_ids
+
+
+def _path(url: str) -> str:
+    """Where an image lies below the images folder, or "" if its address does not say."""
+    parts = url.strip().partition("?")[0].rsplit("/", 2)[-2:]
+    path = "vg/" + "/".join(parts)
+    return path if len(parts) == 2 and all(parts) and stays_inside(path) else ""
 
 
 def start_images(records: Records[Any], context: Context, facts: FactTable) -> None:
@@ -133,10 +143,10 @@ def _is_loop(relation: Relation) -> bool:
     return one == other if one.object_id is None else str(one.object_id) == str(other.object_id)
 
 
-def _add_things(things: list[Thing], owners: Owners, facts: FactTable) -> tuple[pa.Array, Boxes]:
+def _add_things(things: Sequence[Thing], owners: Owners, facts: FactTable) -> tuple[pa.Array, Boxes]:
     names = strings([t.name or (t.names[0] if t.names else "") for t in things])
     sides = [t.x for t in things], [t.y for t in things], [t.w for t in things], [t.h for t in things]
-    boxes = np.array([array("d", side) for side in sides]).T
+    boxes = np.array([np.frombuffer(pack(f"{len(side)}d", *side)) for side in sides]).T  # the fastest way there
     facts.add_things(owners, names, boxes)
     if several := [n for n, t in enumerate(things) if t.names and (t.name or len(t.names) > 1)]:
         others = [(things[n].names or ())[0 if things[n].name else 1 :] for n in several]
