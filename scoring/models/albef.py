@@ -1,10 +1,8 @@
 """ALBEF and TCL, which share a layout: a ViT, then a BERT whose upper layers attend to it."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
-import torch
 from torch import Tensor, nn
 from transformers import BertConfig, BlipImageProcessorPil, BlipTextConfig, BlipVisionConfig, BlipVisionModel
 from transformers.initialization import no_init_weights
@@ -61,8 +59,8 @@ class Albef(PixelMatcher):
         )
         self.head = nn.Linear(text.hidden_size, 2)
 
-    def encode(self, prepared: Sequence[Tensor]) -> Sequence[Tensor]:
-        return self.vision(torch.cat([*prepared]).to(self.device)).last_hidden_state.split(1)
+    def encode(self, prepared: Tensor) -> Tensor:
+        return self.vision(prepared.to(self.device)).last_hidden_state
 
     def tokenize(self, caption: str, encoded: Any) -> Tokens:
         """The authors strip punctuation, and end with no [SEP]."""

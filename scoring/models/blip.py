@@ -1,9 +1,7 @@
 """BLIP's matching head."""
 
-from collections.abc import Sequence
 from typing import Any
 
-import torch
 from torch import Tensor
 from transformers import AutoProcessor, BlipForImageTextRetrieval
 
@@ -20,8 +18,8 @@ class Blip(PixelMatcher):
         super().__init__(processor.tokenizer, max_tokens, processor.image_processor)
         self.vision, self.text, self.head = model.vision_model, model.text_encoder, model.itm_head
 
-    def encode(self, prepared: Sequence[Tensor]) -> Sequence[Tensor]:
-        return self.vision(torch.cat([*prepared]).to(self.device)).last_hidden_state.split(1)
+    def encode(self, prepared: Tensor) -> Tensor:
+        return self.vision(prepared.to(self.device)).last_hidden_state
 
     def fuse(self, encoded: Tensor, tokens: Tensor, mask: Tensor) -> Tensor:
         # The picture is a batch of one, which broadcasts over its captions.

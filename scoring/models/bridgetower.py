@@ -1,6 +1,5 @@
 """BridgeTower's matching head."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from torch import Tensor, nn
@@ -35,11 +34,8 @@ class BridgeTower(PixelMatcher):
         self.tower = stack.resblocks
         stack.resblocks = nn.ModuleList(_Replay() for _ in self.tower)
 
-    def encode(self, prepared: Sequence[Tensor]) -> list[list[Tensor]]:
-        return [self._tower_states(pixels.to(self.device)) for pixels in prepared]
-
-    def _tower_states(self, pixels: Tensor) -> list[Tensor]:
-        states = [self.bridges.vision_model.visual.forward_pre(pixels)]
+    def encode(self, prepared: Tensor) -> list[Tensor]:
+        states = [self.bridges.vision_model.visual.forward_pre(prepared.to(self.device))]
         for layer in self.tower:
             states.append(layer(states[-1]))
         return states

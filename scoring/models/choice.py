@@ -10,7 +10,7 @@ from ...schemas.errors import InputError, OptionError
 from ..interface import ModelOptions
 from .families import FAMILIES, Family
 
-PLUGIN_NAME = re.compile(r"(?P<home>.+\.py|\w+(?:\.\w+)*):(?P<name>\w+)")
+_PLUGIN_NAME = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+")
 ACTIVATIONS = ("gelu", "quickgelu")
 
 
@@ -38,6 +38,10 @@ def choose(model: str | object, options: ModelOptions) -> Choice:
     return choice
 
 
+def names_plugin(model: str) -> bool:
+    return bool(_PLUGIN_NAME.fullmatch(model)) and not model.startswith("open_clip:")
+
+
 def _read(model: str | object, options: ModelOptions) -> Choice:
     if not isinstance(model, str):
         return Choice(FAMILIES["plugin"], model)
@@ -45,7 +49,7 @@ def _read(model: str | object, options: ModelOptions) -> Choice:
         return Choice(None, model)
     if model.startswith("open_clip:"):
         return Choice(FAMILIES["open_clip"], model.removeprefix("open_clip:"))
-    if PLUGIN_NAME.fullmatch(model):
+    if names_plugin(model):
         return Choice(FAMILIES["plugin"], model)
     if family := FAMILIES.get(model.lower()):
         return _with_checkpoint(family, options)

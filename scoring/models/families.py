@@ -61,7 +61,7 @@ FAMILIES = {
         Family(
             "open_clip",
             ("open_clip:ARCH --checkpoint FILE or TAG", "open_clip:hf-hub:NAME"),
-            "the open_clip extra; --activation for a file",
+            "the open-clip extra; --activation for a file",
             ("https://github.com/mlfoundations/open_clip",),
             "open_clip",
             ("checkpoint", "activation"),

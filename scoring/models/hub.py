@@ -73,10 +73,14 @@ def load_pretrained(cls: Any, name: str, options: ModelOptions, spare: str = "",
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Hide the library's load report: what matters in it becomes an error here."""
+    """Hide the library's own bar, and its load report: what matters in that becomes an error here."""
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
+    hook = logging.set_tqdm_hook(
+        lambda bar, arguments, keywords: bar(*arguments, **keywords | {"disable": True})
+    )
     try:
         yield
     finally:
         logging.set_verbosity(verbosity)
+        logging.set_tqdm_hook(hook)

@@ -11,10 +11,10 @@ from torch.nn.utils.rnn import pad_sequence
 from ..hardware import choose_device, choose_dtype, dtype_name
 from ..interface import ModelOptions, Picture
 from ..pictures import fit
+from .dual_kernels import speed_up_linears
 from .provenance import describe, full_path
 from .weights import weights_hash
 
-_PICTURES_AT_ONCE = 8
 _CAPTIONS_AT_ONCE = 32
 # Processors that round each side down to whole patches leave nothing of a thinner picture.
 _LONGEST_SHAPE = 14
@@ -25,7 +25,7 @@ Tokens = tuple[int, ...]
 class Matcher(nn.Module):
     """A family's network, split so that the picture's part runs once for all of its captions.
 
-    Captions are batched within one picture, so the picture's side is never padded.
+    Captions are batched within one picture, so no other picture can move a score, even by rounding.
     """
 
     head: nn.Module
@@ -43,8 +43,8 @@ class Matcher(nn.Module):
     def prepare(self, picture: Picture, options: ModelOptions) -> Any:
         raise NotImplementedError
 
-    def encode(self, prepared: Sequence[Any]) -> Sequence[Any]:
-        """For each picture, all that does not depend on the caption."""
+    def encode(self, prepared: Any, /) -> Any:
+        """All that does not depend on the caption."""
         raise NotImplementedError
 
     def tokenize(self, caption: str, encoded: Any) -> Tokens:
@@ -85,26 +85,24 @@ class MatchingScorer:
             options,
             weights=weights_hash(matcher),
             precision=dtype_name(self._dtype),
-            device=str(self._device),
+            device=self._device.type,
             crop=matcher.crop if options.resize == "model" else None,
             **facts,
         )
         self.matcher = matcher.eval().to(self._device)
+        if self._dtype == torch.float32:
+            speed_up_linears(matcher)
 
     def prepare(self, picture: Picture) -> Any:
         return self.matcher.prepare(picture, self._options)
 
     @torch.inference_mode()
     def score(self, prepared: Sequence[Any], captions: Sequence[Sequence[str]]) -> list[np.ndarray]:
-        scores = []
-        for start in range(0, len(prepared), _PICTURES_AT_ONCE):
-            batch = slice(start, start + _PICTURES_AT_ONCE)
-            with self._precision():
-                encoded = self.matcher.encode(prepared[batch])
-            scores += [self._score_picture(*pair) for pair in zip(encoded, captions[batch], strict=True)]
-        return scores
+        return [self._score_picture(*pair) for pair in zip(prepared, captions, strict=True)]
 
-    def _score_picture(self, encoded: Any, captions: Sequence[str]) -> np.ndarray:
+    def _score_picture(self, prepared: Any, captions: Sequence[str]) -> np.ndarray:
+        with self._precision():
+            encoded = self.matcher.encode(prepared)
         tokens = [self.matcher.tokenize(caption, encoded) for caption in captions]
         # Captions that the model can't tell apart must tie exactly, not differ by rounding.
         distinct = sorted(set(tokens), key=lambda ids: (len(ids), ids))

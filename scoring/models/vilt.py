@@ -1,7 +1,6 @@
 """ViLT: one transformer over words and patches."""
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -45,10 +44,8 @@ class Vilt(PixelMatcher):
         super().__init__(tokenizer, vilt.config.max_position_embeddings, processor)
         self.vilt, self.head = vilt, head
 
-    def encode(self, prepared: Sequence[Tensor]) -> list[Tensor]:
-        return [self._patches(pixels.to(self.device)) for pixels in prepared]
-
-    def _patches(self, pixels: Tensor) -> Tensor:
+    def encode(self, prepared: Tensor) -> Tensor:
+        pixels = prepared.to(self.device)
         embedded, _, (places, (_, columns)) = self.vilt.embeddings.visual_embed(
             pixels, torch.ones_like(pixels[:, 0]), max_image_length=-1
         )
