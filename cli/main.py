@@ -1,11 +1,17 @@
 """The `vlfoil` program. A command's module has `add_arguments` and `run`, and imports its work in `run`."""
 
 import argparse
+import errno
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
+from typing import NoReturn
 
-from ..schemas.errors import VlfoilError
+from ..schemas.errors import OptionError, VlfoilError
+from ..schemas.options import suggestion
 
 COMMANDS = {
     "download": "fetch the official annotation files",
@@ -19,20 +25,101 @@ COMMANDS = {
     "export": "write a corpus in another layout",
     "import": "read another benchmark as a corpus",
 }
+_INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise OptionError(f"{message.rstrip('.')}. See `{self.prog} --help`.")
+
+    def _check_value(self, action: argparse.Action, value: object) -> None:
+        if action.choices is not None and value not in action.choices:
+            choices = [str(choice) for choice in action.choices]
+            name = "/".join(action.option_strings) or action.metavar or action.dest
+            hint = suggestion(str(value), choices)
+            raise OptionError(f"{name} takes one of {', '.join(choices)}; not {value!r}.{hint}")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="vlfoil", allow_abbrev=False)
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        if argv[:1] == [name]:
-            module = import_module(f".commands.{name.replace('import', 'import_')}", __package__)
-            module.add_arguments(command)
-    arguments = parser.parse_args(argv)
+    """Run a command, and turn each expected failure into one message and an exit code."""
+    is_program = argv is None
+    if is_program:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a scheduler's stop tidies up too
     try:
-        return module.run(arguments) or 0
+        module, arguments = _parse(list(sys.argv[1:] if argv is None else argv))
+        status = module.run(arguments) or 0
+        sys.stdout.flush()
+        return status
     except VlfoilError as error:
-        print(f"vlfoil: {error}", file=sys.stderr)
-        return error.exit_code
+        return _fail(str(error), error.exit_code)
+    except BrokenPipeError:  # such as `vlfoil models | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        return _fail(_describe(error), 1)
+    except KeyboardInterrupt:
+        _fail("interrupted.", _INTERRUPTED)
+        if is_program:
+            os._exit(_INTERRUPTED)  # a normal exit would wait for busy threads
+        return _INTERRUPTED
+
+
+def _parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:
+    if not argv or argv[0] not in COMMANDS:
+        _answer_without_command(argv)
+    name, *given = argv
+    module = import_module(f".commands.{name.replace('import', 'import_')}", __package__)
+    parser = _Parser(prog=f"vlfoil {name}", description=COMMANDS[name], allow_abbrev=False)
+    module.add_arguments(parser)
+    own_flags = list(parser._option_string_actions)
+    # A module with `check_other_flags` passes flags on. Checked first, as a typo hides a required flag.
+    check_other_flags = getattr(module, "check_other_flags", _refuse_flags)
+    typed = [word.partition("=")[0] for word in given[: given.index("--") if "--" in given else None]]
+    if not {"-h", "--help"} & set(typed):
+        check_other_flags(
+            [flag for flag in typed if flag.startswith("--") and flag not in own_flags], own_flags
+        )
+    arguments, others = parser.parse_known_args(given)
+    check_other_flags(others, own_flags)
+    arguments.command = name
+    if others:
+        arguments.other_flags = others
+    return module, arguments
+
+
+def _answer_without_command(argv: list[str]) -> NoReturn:
+    from .. import __version__
+
+    parser = _Parser(
+        prog="vlfoil",
+        description="Build a benchmark for vision-language models, and score models on it.",
+        epilog="`vlfoil COMMAND --help` lists a command's options.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"vlfoil {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    _refuse_flags(parser.parse_known_args(argv[:1])[1], ["--help", "--version"])
+    parser.print_help(sys.stderr)
+    raise OptionError("name a command.")
+
+
+def _refuse_flags(arguments: Sequence[str], own_flags: Sequence[str]) -> None:
+    for argument in arguments:
+        flag = argument.partition("=")[0]
+        if flag.startswith("-"):
+            raise OptionError(f"unknown option {flag}.{suggestion(flag, own_flags)}")
+        raise OptionError(f"unexpected argument {argument!r}.")
+
+
+def _describe(error: OSError) -> str:
+    place = f"{error.filename}: " if error.filename else ""
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    remedy = " Free some space, and run the command again." if is_full else ""
+    return f"{place}{str(error.strerror or error).rstrip('.')}.{remedy}"
+
+
+def _fail(message: str, exit_code: int) -> int:
+    print(f"vlfoil: {message}", file=sys.stderr, flush=True)
+    return exit_code

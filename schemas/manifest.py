@@ -27,6 +27,7 @@ class Manifest(msgspec.Struct, kw_only=True):
     sources: list[str] = []  # every source of which a file was read
     options: dict[str, Any] = {}
     inputs: dict[str, dict[str, Any]] = {}  # by path below DATA: its hash, and records read, used, rejected
+    ignored: list[str] = []  # data files beside the inputs that no reader takes
     versions: dict[str, str] = {}
     search: dict[str, str | int] = {}
     shards: list[StoredFile] = []

@@ -1,0 +1,53 @@
+"""Put the Beam job together, and run it."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+
+from ..schemas.errors import OptionError
+from ..transforms.parcels import Job
+from . import graph
+from .build import Request
+from .dataflow import accelerator_hint, dataflow_defaults
+from .ends import READ_STEP, WriteCorpus
+from .local import Cores, Progress
+from .reading import Piece
+from .runners import Runner, run_to_end
+from .site import Site
+from .steps import BuildPipeline
+
+_READING_SHARE = 0.5  # of a large build's time, roughly
+
+
+def run_job(
+    request: Request, runner: Runner, site: Site, job: Job, pieces: Sequence[Piece], cores: Cores | None
+) -> None:
+    with dataflow_defaults(runner.options, request.workers) if runner.is_dataflow else nullcontext():
+        try:
+            pipeline = BuildPipeline(
+                runner.options, site, pieces, request.gpu and accelerator_hint(request.gpu)
+            )
+        except ValueError as error:  # Beam's own checks of its options
+            raise OptionError(" ".join(str(error).split())) from None
+        graph.corpus_rows(pipeline, job) | WriteCorpus()
+        if cores:
+            cores.on_task_done = _tracker(request.progress, pipeline.steps, len(pieces), job.parts)
+        else:
+            request.progress(0, None, "run the job")
+        if runner.is_dataflow or not runner.dry_run:  # Dataflow's dry run translates the job and stops
+            run_to_end(pipeline, runner, request.notify)
+
+
+def _tracker(progress: Progress, steps: Sequence[str], pieces: int, parts: int) -> Callable[[str], None]:
+    """Turn finished tasks into a share of the build. Steps that follow reading count alike."""
+    done: Counter[str] = Counter()
+    later = [step for step in steps if step != READ_STEP]
+
+    def task_done(step: str) -> None:
+        done[step] += 1
+        begun = sum(name in done for name in later)
+        finished = begun - 1 + min(1, done[step] / parts) if begun else 0
+        share = _READING_SHARE * done[READ_STEP] / pieces + (1 - _READING_SHARE) * finished / len(later)
+        progress(1000 * share, 1000, step)
+
+    return task_done

@@ -1,0 +1,72 @@
+"""Parcels as they cross a shuffle: compressed Arrow, or its address in the scratch folder."""
+
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import msgspec
+import pyarrow as pa
+
+from ..transforms.parcels import Tables
+from .site import Scratch
+
+Stored = tuple[str, int, int]  # a scratch file, an offset and a size
+# The task that made it, and the parcel. Plain tuples have a fast coder in Beam.
+Packed = tuple[str, bytes | Stored]
+
+_STREAMS = msgspec.msgpack.Decoder(dict[str, memoryview])
+
+
+def encode(tables: Tables, codec: str) -> bytes:
+    options = pa.ipc.IpcWriteOptions(compression=codec, use_threads=False)
+    streams = {}
+    for name, table in tables.items():
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+            writer.write_table(table)
+        streams[name] = memoryview(sink.getvalue())
+    return msgspec.msgpack.encode(streams)
+
+
+def store(scratch: Scratch, parcels: Sequence[bytes]) -> list[Stored]:
+    """Write parcels end to end in one new file."""
+    name, offset, places = f"parcels/{os.urandom(8).hex()}", 0, []
+    scratch.write(name, b"".join(parcels))
+    for parcel in parcels:
+        places.append((name, offset, len(parcel)))
+        offset += len(parcel)
+    return places
+
+
+def unpack(scratch: Scratch, parcels: Iterable[Packed]) -> dict[str, pa.Table]:
+    """Join the tables of each name, in an order that does not depend on which task finished first."""
+    pieces = defaultdict(list)
+    for _, parcel in sorted(parcels, key=lambda packed: packed[0]):
+        data = parcel if isinstance(parcel, bytes) else scratch.read(*parcel)
+        for name, stream in _STREAMS.decode(data).items():
+            pieces[name].append(pa.ipc.open_stream(pa.py_buffer(stream)).read_all())
+    return {name: pa.concat_tables(tables, promote_options="permissive") for name, tables in pieces.items()}
+
+
+class SharedTables(dict[str, pa.Table]):
+    """A shared channel's tables. Hashed by identity, so that a stage can cache what it derives from them."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+    __eq__ = object.__eq__
+
+
+_shared: dict[frozenset[Packed], SharedTables] = {}
+_sharing = threading.Lock()
+
+
+def unpack_shared(scratch: Scratch, channels: Mapping[str, Sequence[Packed]]) -> dict[str, SharedTables]:
+    """A process reads a channel once, and keeps it until a stage comes that does not need it."""
+    keys = {name: frozenset(parcels) for name, parcels in channels.items()}
+    with _sharing:
+        for unneeded in _shared.keys() - set(keys.values()):
+            del _shared[unneeded]
+        for name, key in keys.items():
+            if key not in _shared:
+                _shared[key] = SharedTables(unpack(scratch, channels[name]))
+        return {name: _shared[key] for name, key in keys.items()}

@@ -1,0 +1,110 @@
+"""Worker processes over pipes.
+
+Unlike `multiprocessing`'s pools, this one imports no `__main__`, needs no shared memory or helper
+processes, and leaves nothing behind when the launcher is killed.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from typing import Any
+
+from ..schemas.errors import VlfoilError
+
+Call = Callable[[], Any]
+
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",  # Arrow, torch and FAISS
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "POLARS_MAX_THREADS",
+    "RAYON_NUM_THREADS",
+)
+_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import serve; serve()"
+
+
+def thread_limits(threads: int) -> dict[str, str]:
+    """The environment that holds the numerical libraries to this many threads."""
+    return dict.fromkeys(_THREAD_LIMITS, str(threads))
+
+
+class _Worker:
+    def __init__(self, threads: int) -> None:
+        their_input, our_output = os.pipe()
+        our_input, their_output = os.pipe()
+        self._requests = Connection(our_output, readable=False)
+        self._replies = Connection(our_input, writable=False)
+        # Inherited from this thread, so that Ctrl-C reaches only the launcher, even during start-up.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            self.process = subprocess.Popen(
+                [sys.executable, "-c", _START, *map(str, sys.path)],
+                stdin=their_input,
+                stdout=their_output,
+                env={**os.environ, **thread_limits(threads)},
+            )
+        finally:
+            os.close(their_input)
+            os.close(their_output)
+
+    def run(self, call: Call) -> Any:
+        try:
+            self._requests.send_bytes(pickle.dumps(call, pickle.HIGHEST_PROTOCOL))
+            reply = self._replies.recv_bytes()
+        except (EOFError, OSError):
+            raise VlfoilError(
+                f"a worker process ended with status {self.process.wait()}. "
+                "If memory ran out, build with fewer --workers."
+            ) from None
+        result, error = pickle.loads(reply)
+        if error:
+            raise error
+        return result
+
+    def close(self) -> None:
+        self.process.wait()
+        self._requests.close()
+        self._replies.close()
+
+
+class Pool:
+    """Up to `size` processes, started as calls need them. Each first runs the calls in `setup`."""
+
+    def __init__(self, size: int, threads: int, setup: Sequence[Call] = ()) -> None:
+        self.size = size
+        self._threads, self._setup = threads, setup
+        self._callers = ThreadPoolExecutor(size, thread_name_prefix="vlfoil-pool")
+        self._own = threading.local()
+        self._workers: list[_Worker] = []
+        self._starting = threading.Lock()
+        self.closed = False
+
+    def submit(self, call: Call) -> Future[Any]:
+        return self._callers.submit(self._run, call)
+
+    def _run(self, call: Call) -> Any:
+        if not hasattr(self._own, "worker"):
+            with self._starting:
+                if self.closed:
+                    return None
+                self._own.worker = _Worker(self._threads)
+                self._workers.append(self._own.worker)
+            for step in self._setup:
+                self._own.worker.run(step)
+        return self._own.worker.run(call)
+
+    def close(self) -> None:
+        """End the processes now, whatever they are doing."""
+        with self._starting:
+            self.closed = True
+        for worker in self._workers:
+            worker.process.kill()
+        self._callers.shutdown(cancel_futures=True)
+        while self._workers:
+            self._workers.pop().close()

@@ -1,0 +1,175 @@
+"""Thin PTransforms around the plain stage functions."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.metrics import Metrics
+from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.pvalue import AsList, PCollection, TaggedOutput
+from apache_beam.transforms.window import GlobalWindows
+from apache_beam.typehints import KV
+
+from ..schemas.errors import VlfoilError
+from ..transforms.parcels import Count, StageFunction
+from . import tasks
+from .failures import seal
+from .local import cores_of
+from .site import Site
+from .tasks import REPORTS, Tagged
+
+Channels = dict[str, PCollection]
+
+_IN_FLIGHT = 2  # for each worker: one task running and one waiting
+
+
+class BuildPipeline(beam.Pipeline):
+    """A pipeline that tells its steps where to work, and collects their reports."""
+
+    def __init__(
+        self, options: PipelineOptions, site: Site, pieces: Sequence[Any], accelerator: str | None
+    ) -> None:
+        super().__init__(options=options)
+        self.site, self.pieces, self.accelerator = site, pieces, accelerator
+        self.reports: list[PCollection] = []
+        self.steps: list[str] = []
+
+
+@contextmanager
+def _errors_sealed() -> Iterator[None]:
+    try:
+        yield
+    except (VlfoilError, OSError) as error:
+        raise seal(error) from None
+
+
+class _RunTasks(beam.DoFn):
+    """Calls a task for each element: on this machine's cores, or in place on another runner's worker."""
+
+    def __init__(self, task: Callable[..., Tagged], build: str, step: str, embeds: bool) -> None:
+        self.task, self.build, self.step, self.embeds = task, build, step, embeds
+
+    def start_bundle(self) -> None:
+        self.cores = cores_of(self.build)
+        self.running: set[Future[Tagged]] = set()
+
+    def process(self, element: Any, **shared: Any) -> Iterator[TaggedOutput]:
+        call = partial(self.task, element, **shared)
+        with _errors_sealed():
+            if not self.cores:
+                results = call()
+            else:
+                busy = len(self.running) >= _IN_FLIGHT * self.cores.workers
+                results = self._collect() if busy else []
+                self.running.add(self.cores.submit(call, self.embeds))
+        for tag, value in results:
+            yield TaggedOutput(tag, value)
+
+    def finish_bundle(self) -> Iterator[TaggedOutput]:
+        results: Tagged = []
+        has_worked = bool(self.running)
+        with _errors_sealed():
+            while self.running:
+                results += self._collect()
+        if self.cores and self.embeds and has_worked:
+            self.cores.release_embedder()
+        for tag, value in results:
+            yield TaggedOutput(tag, GlobalWindows.windowed_value_at_end_of_window(value))
+
+    def _collect(self) -> Tagged:
+        finished, self.running = wait(self.running, return_when=FIRST_COMPLETED)
+        assert self.cores
+        for _ in finished:
+            self.cores.on_task_done(self.step)
+        return [result for future in finished for result in future.result()]
+
+
+class RunTasks(beam.PTransform):
+    """Applies a task, and gives its channels. What it reports goes to the manifest."""
+
+    def __init__(
+        self,
+        step: str,
+        task: Callable[..., Tagged],
+        channels: Sequence[str] = (),
+        embeds: bool = False,
+        **shared: PCollection,
+    ) -> None:
+        super().__init__(step)
+        self.step, self.task, self.channels, self.embeds, self.shared = step, task, channels, embeds, shared
+
+    def expand(self, elements: PCollection) -> Channels:
+        pipeline = elements.pipeline
+        site = pipeline.site
+        run = _RunTasks(partial(self.task, site), site.scratch.home, self.step, self.embeds)
+        apply = beam.ParDo(run, **{name: AsList(paths) for name, paths in self.shared.items()})
+        if self.embeds and pipeline.accelerator:
+            apply = apply.with_resource_hints(accelerator=pipeline.accelerator)
+        outputs = elements | "Tasks" >> apply.with_outputs(REPORTS, *self.channels)
+        pipeline.steps.append(self.step)
+        pipeline.reports.append(outputs[REPORTS] | "Count" >> beam.Map(_count))
+        return {channel: outputs[channel] for channel in self.channels}
+
+
+def _count(report: object) -> object:
+    if isinstance(report, Count):
+        Metrics.counter("vlfoil", f"{report.group}/{report.name}").inc(report.amount)
+    return report
+
+
+class ByPart(beam.PTransform):
+    """Groups the parcels of one channel, or of a tuple of channels, by their part."""
+
+    def __init__(self, key_type: type = int) -> None:
+        super().__init__()
+        self.key_type = key_type
+
+    def expand(self, parcels: PCollection | tuple[PCollection, ...]) -> PCollection:
+        if not isinstance(parcels, PCollection):
+            parcels = parcels | beam.Flatten()
+        keyed = parcels | "Key" >> beam.Map(_same).with_output_types(KV[self.key_type, Any])
+        return keyed | beam.GroupByKey() | "List" >> beam.MapTuple(_listed)
+
+
+def _same(element: Any) -> Any:
+    return element
+
+
+def _listed(part: int, parcels: Any) -> Any:
+    return part, list(parcels)
+
+
+class Stage(beam.PTransform):
+    """Calls `function(tables, job, **shared)` once for each part of a channel that has any parcels.
+
+    Each keyword names the result of a `Share`. A stage that `embeds` runs where the model is loaded.
+    """
+
+    def __init__(
+        self, function: StageFunction, channels: Sequence[str], embeds: bool = False, **shared: PCollection
+    ) -> None:
+        super().__init__(function.__name__)
+        task = partial(tasks.run_stage, function)
+        self.run = RunTasks(function.__name__.replace("_", " "), task, channels, embeds, **shared)
+
+    def expand(self, parcels: PCollection | tuple[PCollection, ...]) -> Channels:
+        return parcels | ByPart() | self.run
+
+
+class Share(beam.PTransform):
+    """Makes a whole channel available to later stages. Only its addresses become a side input."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"Share {name}")
+
+    def expand(self, parcels: PCollection | tuple[PCollection, ...]) -> PCollection:
+        groups = parcels | ByPart()
+        return groups | "Store" >> beam.FlatMap(_share, groups.pipeline.site)
+
+
+def _share(group: tasks.Group, site: Site) -> list[Any]:
+    with _errors_sealed():
+        return tasks.share_part(site, group)

@@ -1,0 +1,97 @@
+"""The units of work that Beam hands out. They need no Beam, so a pool worker never imports it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..schemas.rows import ROWS
+from ..schemas.shards import add_shards
+from ..transforms.parcels import Count, Output, Parcel, StageFunction
+from .packing import Packed, encode, store, unpack, unpack_shared
+from .site import Site
+
+JOB = "job"  # its name in the scratch folder
+ROW_CHANNEL = "rows"
+REPORTS = "vlfoil_reports"  # the output for all that is not a parcel
+
+Group = tuple[int, Sequence[Packed]]
+Tagged = list[tuple[str, Any]]  # a task's results, each with the name of its output
+
+_WORTH_A_FILE = 2**15
+_TOO_LARGE_TO_SHUFFLE = 2**25
+
+
+def run_stage(function: StageFunction, site: Site, group: Group, **shared: Sequence[Packed]) -> Tagged:
+    part, parcels = group
+    whole = unpack_shared(site.scratch, shared)
+    outputs = function(unpack(site.scratch, parcels), site.scratch.load(JOB), **whole)
+    return pack_outputs(site, f"{function.__name__} {part:06}", outputs)
+
+
+def share_part(site: Site, group: Group) -> list[Packed]:
+    """Put a part's parcels in the scratch folder, if they are not there yet."""
+    _, parcels = group
+    carried = [(origin, parcel) for origin, parcel in parcels if isinstance(parcel, bytes)]
+    places = store(site.scratch, [parcel for _, parcel in carried]) if carried else []
+    stored: list[Packed] = [packed for packed in parcels if not isinstance(packed[1], bytes)]
+    return stored + [(origin, place) for (origin, _), place in zip(carried, places, strict=True)]
+
+
+def write_shard(site: Site, group: Group) -> Tagged:
+    number, parcels = group
+    unpack_shared(site.scratch, {})  # frees the last stage's
+    rows = unpack(site.scratch, parcels)[ROW_CHANNEL].sort_by("id")
+    repeated = rows["id"][1:].filter(pc.equal(rows["id"][1:], rows["id"][:-1]))
+    if len(repeated):
+        raise AssertionError(f"two rows have the id {repeated[0]}")
+    return [(REPORTS, shard) for shard in add_shards(site.draft, rows, number)]
+
+
+def save_reports(site: Site, reports: list[object]) -> Tagged:
+    site.scratch.save(REPORTS, reports)
+    return []
+
+
+def pack_outputs(site: Site, origin: str, outputs: Iterable[Output]) -> Tagged:
+    """Encode a task's parcels as they come, and add up its counts."""
+    codec = "lz4" if site.spills else "zstd"
+    counts: Counter[tuple[str, str]] = Counter()
+    reports: list[object] = []
+    targets, parcels = [], []
+    for output in outputs:
+        if isinstance(output, Parcel):
+            for parcel in _by_shard(output, site.shards) if output.channel == ROW_CHANNEL else [output]:
+                targets.append((parcel.channel, int(parcel.part)))
+                parcels.append(encode(parcel.tables, codec))
+        elif isinstance(output, Count):
+            counts[output.group, output.name] += int(output.amount)
+        else:
+            reports.append(output)
+    reports += [Count(str(group), str(name), amount) for (group, name), amount in counts.items()]
+    sizes = [len(parcel) for parcel in parcels]
+    spill = (site.spills and sum(sizes) > _WORTH_A_FILE) or max(sizes, default=0) > _TOO_LARGE_TO_SHUFFLE
+    carried = store(site.scratch, parcels) if spill else parcels
+    tagged: Tagged = [
+        (channel, (part, (f"{origin} {number:06}", parcel)))
+        for number, ((channel, part), parcel) in enumerate(zip(targets, carried, strict=True))
+    ]
+    return tagged + [(REPORTS, report) for report in reports]
+
+
+def _by_shard(parcel: Parcel, shards: int) -> Iterator[Parcel]:
+    """A row's id, which is a hash, decides its shard: not the part that made it."""
+    rows = parcel.tables[ROW_CHANNEL].select(ROWS.names).cast(ROWS)
+    if not len(rows):
+        return
+    prefixes = pc.utf8_slice_codeunits(rows["id"], 0, 4).combine_chunks().dictionary_encode()
+    shard_of_prefix = np.array([int(text, 16) * shards >> 16 for text in prefixes.dictionary.to_pylist()])
+    shard_of_row = shard_of_prefix[prefixes.indices.to_numpy()]
+    rows, start = rows.take(pa.array(np.argsort(shard_of_row, kind="stable"))), 0
+    for shard, size in enumerate(np.bincount(shard_of_row).tolist()):
+        if size:
+            yield Parcel(ROW_CHANNEL, shard, {ROW_CHANNEL: rows.slice(start, size)})
+            start += size

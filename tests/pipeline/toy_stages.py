@@ -1,0 +1,59 @@
+"""Stages that need no model: each attribute's false caption takes the next word of the vocabulary."""
+
+import os
+import time
+from pathlib import Path
+from zlib import crc32
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vlfoil.schemas.errors import InputError
+from vlfoil.schemas.facts import Fact
+from vlfoil.schemas.rows import ROWS, row_ids
+from vlfoil.transforms.parcels import Count, Note, Parcel
+
+COLUMNS = ["source", "image", "image_key", "subject", "word"]
+
+
+def condense(facts, job):
+    attributes = facts.filter(pc.equal(facts["fact"], Fact.ATTRIBUTE))
+    table = pa.table({name: attributes[name].cast(pa.string()) for name in COLUMNS})
+    parts = pa.array([crc32(key.encode()) % job.parts for key in table["image_key"].to_pylist()], pa.int32())
+    for part in pc.unique(parts).to_pylist():
+        yield Parcel("photos", part, {"attributes": table.filter(pc.equal(parts, part))})
+    yield Parcel("terms", 0, {"words": pa.table({"word": pc.unique(table["word"])})})
+
+
+def list_words(tables, job):
+    words = sorted(set(tables["words"]["word"].to_pylist()))
+    yield Parcel("vocabulary", 0, {"words": pa.table({"word": pa.array(words, pa.string())})})
+    yield Note("terms", len(words))
+
+
+def make_rows(tables, job, vocabulary, nothing):
+    assert not nothing
+    words = vocabulary["words"]["word"].to_pylist()
+    following = dict(zip(words, words[1:] + words[:1], strict=True))
+    facts = {tuple(fact.values()) for fact in tables["attributes"].to_pylist()}
+    rows = []
+    for source, image, key, subject, word in facts:
+        misbehave(word)
+        yield Count("drops", "alone", following[word] == word)
+        if following[word] != word:
+            captions = {"positive": f"{word} {subject}", "negative": f"{following[word]} {subject}"}
+            fixed = {"id": "", "split": "test", "aspect": "attribute", "kind": "color", "edit": "replace"}
+            rows.append({"source": source, "image": image, "image_key": key, **captions, **fixed})
+    table = pa.Table.from_pylist(rows, ROWS)
+    yield Parcel("rows", 0, {"rows": table.set_column(0, "id", pa.array(row_ids(table), pa.string()))})
+    yield Count("slots", "seen", len(facts))
+
+
+def misbehave(word):
+    if word == "faulty":
+        raise InputError("own/scenes.jsonl", "line 1", "it is [faulty]", "Mend it")
+    if word == "fatal":
+        os._exit(9)
+    if word == "slow":
+        Path(os.environ["TOY_STARTED"]).touch()
+        time.sleep(60)
