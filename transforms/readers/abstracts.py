@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from .swig_verbs import CORRECTIONS, NEEDS_COMPLEMENT, OBJECT_IS_OPTIONAL
 
+PLACE = "place"
 _TOKEN = re.compile(r"([A-Z][A-Z0-9]+)([a-z]*)(['\u2019]s?)?|[A-Za-z]+(?:/[a-z]+)*")
 _ASIDE = re.compile(r"\([^()]*\)")
 _FILLERS = frozenset({"a", "an", "the", "then", "its", "his", "her", "their", "is", "are"})
 _USING = frozenset({"use", "uses", "used", "using", "by using"})
-_PREPOSITIONS = frozenset(
-    "against along at for from in into on onto over through to toward towards under up with".split()  # noqa: SIM905
-)
+_PREPOSITION = re.compile("against|along|at|for|from|in|into|on|onto|over|through|to|towards?|under")
 
 
 class Link(NamedTuple):
@@ -24,7 +23,6 @@ class Frame(NamedTuple):
     verb: str
     subject: str | None  # the role that does it
     links: Mapping[str, Link]  # by the other role
-    intransitive: bool  # so that "man jumping" is a whole caption
 
 
 class _Mention(NamedTuple):
@@ -37,11 +35,11 @@ def parse_abstract(verb: str, abstract: str, roles: Collection[str]) -> Frame:
     """Find the subject, and how the verb reaches each other role. What is not understood gives no link."""
     mentions = list(_mentions(abstract, roles))
     if not mentions or mentions[0].lead or mentions[0].possessive:  # "it rains", "the VICTIM's PART ails"
-        return Frame(verb, None, {}, False)
+        return Frame(verb, None, {})
     subject = mentions[0].role
     leads = _leads(mentions[1:])
     leads.pop(subject, None)
-    leads.pop("place", None)
+    leads.pop(PLACE, None)
     transitive = any(lead in ("", "up") for lead in leads.values())
     stands_alone = verb in OBJECT_IS_OPTIONAL if transitive else verb not in NEEDS_COMPLEMENT
     # In "adjusts an ITEM's FEATURE" neither role is plainly the thing adjusted.
@@ -53,15 +51,15 @@ def parse_abstract(verb: str, abstract: str, roles: Collection[str]) -> Frame:
             links[role] = Link(verb, not owners)
         elif lead in _USING or lead == "with":
             links[role] = Link(f"{verb} with", stands_alone or not transitive)
-        elif lead in _PREPOSITIONS:  # after an object it tells where the object is, not the subject
+        elif _PREPOSITION.fullmatch(lead):  # after an object it tells where the object is, not the subject
             links[role] = Link(f"{verb} {lead}", not transitive)
-    if "place" in roles and subject != "place":
-        links["place"] = Link(f"{verb} at", stands_alone)
+    if PLACE in roles and subject != PLACE:
+        links[PLACE] = Link(f"{verb} in", stands_alone)
     for role, particle in CORRECTIONS.get(verb, {}).items():
         if role in roles and role != subject:
             guess = links.get(role, Link(verb, False)).predicate
             links[role] = Link(guess, False) if particle is None else Link(f"{verb} {particle}".strip(), True)
-    return Frame(verb, subject, links, stands_alone and not transitive)
+    return Frame(verb, subject, links)
 
 
 def _mentions(abstract: str, roles: Collection[str]) -> Iterator[_Mention]:

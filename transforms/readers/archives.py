@@ -24,6 +24,17 @@ def unpacked_name(name: str) -> str:
     return name.removesuffix(".zip") if name.endswith(".zip") else name.removesuffix(".gz")
 
 
+def check_start(name: str, head: bytes) -> None:
+    """Refuse a file whose first bytes are not those of the text or the archive that its name promises."""
+    is_archive = unpacked_name(name) != name
+    if is_archive and head.startswith(b"PK" if name.endswith(".zip") else b"\x1f\x8b"):
+        return
+    faults.start_of_text(name, head)
+    if is_archive:
+        remedy = f"If it is already unpacked, name it {basename(unpacked_name(name))}; else fetch it again"
+        raise InputError(name, "byte 0", "the file is not the archive that its name says", remedy)
+
+
 def read_members(
     stream: IO[bytes],
     name: str,
@@ -31,15 +42,11 @@ def read_members(
     read: Callable[[IO[bytes], str], Iterator[T]],
     skip: Collection[str] = (),
 ) -> Iterator[T]:
-    """Call `read` with the stream and name of a plain file, or of each file in an archive that fits `pattern`."""
+    """Call `read` with the stream and name of a plain file, or of an archive's files that fit `pattern`."""
     if unpacked_name(name) == name:
         yield from read(stream, name)
         return
-    head = stream.read(faults.HEAD_BYTES)
-    if not head.startswith(b"PK" if name.endswith(".zip") else b"\x1f\x8b"):
-        faults.start_of_text(name, head)
-        remedy = f"If it is already unpacked, name it {basename(unpacked_name(name))}; else fetch it again"
-        raise InputError(name, "byte 0", "the file is not the archive that its name says", remedy)
+    check_start(name, stream.read(faults.HEAD_BYTES))
     stream.seek(0)
     found = False
     try:

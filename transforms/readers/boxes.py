@@ -28,8 +28,8 @@ def from_corners(corners: Iterable[Sequence[float] | None]) -> Boxes:
 def wrong_sizes(boxes: Boxes, owners: NDArray[np.intp], sizes: NDArray[np.float64]) -> list[int]:
     """The images whose boxes show that the recorded width and height are not the picture's.
 
-    One stray box proves nothing. Two do if all would fit with width and height swapped; else it takes three, and
-    a third of the image's boxes, with their centres outside.
+    One stray box proves nothing. Two do if all would fit with width and height swapped; else it takes three,
+    and a third of the image's boxes, with their centres outside.
     """
     far = (boxes[:, 0] + boxes[:, 2] > _FAR * sizes[:, 0][owners]) | (
         boxes[:, 1] + boxes[:, 3] > _FAR * sizes[:, 1][owners]
@@ -54,7 +54,7 @@ def wrong_sizes(boxes: Boxes, owners: NDArray[np.intp], sizes: NDArray[np.float6
 
 
 def clip(boxes: Boxes, width: NDArray[np.float64], height: NDArray[np.float64], tally: Tally) -> Boxes:
-    """Cut each box to its image, as four rows. One without area there, or without an image size, is no box."""
+    """Cut each box to its image, as four rows. One with no area there, or no image size, is no box."""
     x, y, w, h = boxes.T
     left, top = np.maximum(x, 0), np.maximum(y, 0)
     # Subtracting only what sticks out leaves the sides of a box that fits exactly as they were.

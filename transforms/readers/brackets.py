@@ -12,7 +12,7 @@ _BLOCK_BYTES = 1 << 18
 
 
 def _closing_brackets(text: bytes) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
-    """Block by block, the place after each closing bracket and the depth there; `text` starts outside strings."""
+    """By block, the place after each closing bracket and the depth there; `text` starts outside strings."""
     if b"\\" in text:
         text = text.replace(b"\\\\", b"__").replace(b'\\"', b"__")
     codes = np.frombuffer(text, np.uint8)

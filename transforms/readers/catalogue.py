@@ -2,12 +2,21 @@
 
 from typing import NamedTuple
 
+from .archives import unpacked_name
+
 HICO = "hico-det-*-set-instance-level.json"
 HAKE_LARGE = "hake_large_annotation.json"
 SWIG_SPLITS = ("train.json", "dev.json", "test.json")
 VAW_SPLITS = ("train_part1.json", "train_part2.json", "val.json", "test.json")
 ALIASES = ("object_alias.txt", "relationship_alias.txt", "predicate_alias.txt")
-BUNDLES = {"hico-det-instance-level.tar.gz": HICO, "hake_large_annotation.tar.gz": HAKE_LARGE}
+OWN_WORDS = "words.json"
+# The official archives that are not named after what they hold.
+_ARCHIVES = {
+    "hico-det-instance-level.tar.gz": HICO,
+    "hake_large_annotation.tar.gz": HAKE_LARGE,
+    "objects_v1_2.json.zip": "objects.json",
+    "relationships_v1_2.json.zip": "relationships.json",
+}
 
 
 class Needs(NamedTuple):
@@ -41,4 +50,9 @@ OFFICIAL = {
         (HICO, HAKE_LARGE),
     ),
 }
-OWN = Needs(("words.json",), ("*.jsonl",), (), ("*.jsonl",))
+OWN = Needs((OWN_WORDS,), ("*.jsonl",), (), ("*.jsonl",))
+
+
+def content_of(name: str) -> str:
+    """The name or pattern of what a file holds, if it is an archive; else its own name."""
+    return _ARCHIVES.get(name, unpacked_name(name))

@@ -7,7 +7,7 @@ from ...schemas.errors import InputError
 
 MAX_RECORD_BYTES = 8 << 20
 HEAD_BYTES = 4096
-FETCH_AGAIN = "Fetch the file again (`vlfoil download` does), or write it again if it is your own"
+FETCH_AGAIN = "Mend the file, or delete it and fetch it again with `vlfoil download`"
 WRONG_FILE = "It is probably another file under this name; put the right one in its place"
 _SAVE_AS_UTF8 = "Save the file as UTF-8"
 _SIGNATURES = (
@@ -15,9 +15,9 @@ _SIGNATURES = (
     (
         rb"version https://git-lfs",
         "the file is a Git LFS pointer, not the data",
-        "Run `git lfs pull` where it came from, or fetch it with `vlfoil download`",
+        "Run `git lfs pull` where it came from, or delete it and fetch it with `vlfoil download`",
     ),
-    (rb"(?i)\s*<(!doctype|html|head|\?xml)", "the file is a web page, not the data", FETCH_AGAIN),
+    (rb"(?i)\s*<[!?a-z]", "the file is a web page, not the data", FETCH_AGAIN),
     (rb"PK\x03\x04", "the file is a zip archive", "Unpack it, or add .zip to its name"),
     (rb"\x1f\x8b", "the file is compressed with gzip", "Unpack it, or add .gz to its name"),
     (rb"\0{8}", "the file holds only zero bytes here", FETCH_AGAIN),

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from ...schemas.errors import InputError, OptionError
 from ...schemas.taxonomy import SOURCES
 from .archives import is_bundle, unpacked_name
-from .catalogue import BUNDLES, OFFICIAL, OWN, Needs
+from .catalogue import OFFICIAL, OWN, OWN_WORDS, Needs, content_of
 
 RANGE_BYTES = 96 << 20
 _DATA_ENDINGS = (".json", ".jsonl", ".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz")
@@ -66,6 +66,8 @@ def plan_reading(
     chosen = _choose(sources, found, data)
 
     side_files, record_files = set(), []
+    if OWN_WORDS in listing:
+        side_files.add(InputFile(OWN_WORDS, listing[OWN_WORDS], "", OWN_WORDS))
     for source in chosen:
         needs, files = OFFICIAL.get(source, OWN), found[source]
         side_files |= {file for file in files if file.role in needs.side_files}
@@ -82,6 +84,7 @@ def plan_reading(
         for name in names
         if name.lower().endswith(_DATA_ENDINGS) and not _is_known(folder, name)
     ]
+    ignored += [name for name in sorted(listing) if "/" not in name and name.endswith(".jsonl")]
     return Plan(
         tuple(chosen),
         tuple(sorted(side_files, key=lambda file: file.name)),
@@ -91,8 +94,8 @@ def plan_reading(
 
 
 def _role(name: str, needs: Needs) -> str | None:
-    plain = BUNDLES.get(name, unpacked_name(name))
-    return next((role for role in (*needs.side_files, *needs.record_files) if fnmatchcase(plain, role)), None)
+    roles = (*needs.side_files, *needs.record_files)
+    return next((role for role in roles if fnmatchcase(content_of(name), role)), None)
 
 
 def _is_known(folder: str, name: str) -> bool:
@@ -106,9 +109,7 @@ def _recognise(folder: str, sizes: Mapping[str, int]) -> list[InputFile]:
     for name in sorted(sizes, key=lambda name: (is_bundle(name), len(name))):
         if role := _role(name, OFFICIAL.get(folder, OWN)):
             skip = frozenset(files if is_bundle(name) else ())
-            files.setdefault(
-                unpacked_name(name), InputFile(f"{folder}/{name}", sizes[name], folder, role, skip)
-            )
+            files.setdefault(content_of(name), InputFile(f"{folder}/{name}", sizes[name], folder, role, skip))
     return list(files.values())
 
 

@@ -20,6 +20,7 @@ from .tally import Tally, check_rejections
 
 T = TypeVar("T")
 _MAX_BYTES = 64 << 20
+_WORDS_FORM = 'Write it as {"classes": {"state": ["ripe", "unripe"]}, "opposites": [["ripe", "unripe"]]}'
 _Types = dict[str, list[str]]
 
 
@@ -49,7 +50,8 @@ class _Loader:
         tally, context, words = Tally(), self.context, self.context.words
         match role:
             case "image_data.json":
-                vg.index_images(_image_chunks(stream, name, tally), context)
+                repeats = vg.index_images(_image_chunks(stream, name, tally), context)
+                tally.note("repeated_image_id", repeats)
             case "object_alias.txt":
                 self.set_words(object_aliases=tuple(sorted(_lines(stream, name, _aliases, tally))))
             case "relationship_alias.txt" | "predicate_alias.txt":
@@ -75,8 +77,7 @@ class _Loader:
                     raise InputError(name, tally.rejected[0].place, problem, faults.FETCH_AGAIN)
                 context.part_states = {part: tuple(s for p, s in listed if p == part) for part, _ in listed}
             case "words.json":
-                remedy = 'Write it as {"classes": {"state": ["ripe", "unripe"]}, "opposites": [["ripe", "unripe"]]}'
-                own = _document(stream, name, scenes.OwnWords, tally, remedy)
+                own = _document(stream, name, scenes.OwnWords, tally, _WORDS_FORM)
                 kinds = {clean(word): kind for kind, members in own.classes.items() for word in members}
                 opposites = {*words.own_opposites, *(tuple(map(clean, group)) for group in own.opposites)}
                 self.set_words(own_kinds={**words.own_kinds, **kinds}, own_opposites=tuple(sorted(opposites)))

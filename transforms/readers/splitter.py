@@ -1,8 +1,8 @@
 """Read a byte range of a large JSON array or object, a few records at a time.
 
-Neighbouring ranges meet at `_boundary`, which both work out from the same bytes. The first range starts at the
-true start, and each must decode as whole records right up to its boundary, which proves that the next one starts
-between two records. So broken JSON is always an error, and no record is skipped or read twice.
+Neighbouring ranges meet at `_boundary`, which both work out from the same bytes. The first range starts
+at the true start, and each must decode as whole records right up to its boundary, which proves that the next
+starts between two records. So broken JSON is always an error, and no record is skipped or read twice.
 """
 
 import re

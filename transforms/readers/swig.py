@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...schemas.facts import Fact
 from ..lexicon.names import everyday_name
-from .abstracts import Frame
+from .abstracts import PLACE, Frame
 from .boxes import from_corners
 from .context import Context
 from .records import Records
@@ -71,7 +71,7 @@ class _Votes:
         self.name = names.indices.to_numpy()[noun[filled]]
         choice = (self.image * len(self.roles) + self.role) * len(self.names) + self.name
         # `distinct` has one vote for each choice of a noun for an image's role, and `choice` numbers them.
-        _, self.distinct, self.choice, counts = np.unique(choice, True, True, True)
+        _, self.distinct, self.choice, counts = np.unique_all(choice)
         self.agreed = 2 * counts[self.choice] > np.array(list(map(len, groups)), np.intp)[self.image]
 
     def words(self, votes: NDArray[np.intp]) -> pa.Array:
@@ -119,12 +119,15 @@ def _add_links(votes: _Votes, frames: Sequence[Frame], frame: NDArray[np.intp], 
         & votes.agreed
         & votes.agreed[subject]
     )
+    placed = marked([role == PLACE for _, role in slots])
     predicates = strings([link.predicate if link else "" for link in links])
-    for fact, rows in ((Fact.RELATION, linked[sure[linked]]), (Fact.HINTED_RELATION, linked[~sure[linked]])):
-        words = votes.words(subject[rows]), predicates.take(slot[rows]), votes.words(rows)
-        facts.add(fact, votes.image[rows], *words)
-
-    acts = marked([role == found.subject and found.intransitive for found, role in slots]) & votes.agreed
-    rows = votes.distinct[acts[votes.distinct]]
-    verbs = strings([found.verb for found, _ in slots]).take(slot[rows])
-    facts.add(Fact.ATTRIBUTE, votes.image[rows], votes.words(rows), verbs)
+    verbs = strings([found.verb for found, _ in slots])
+    for fact, chosen, words in (
+        (Fact.RELATION, sure & ~placed, predicates),
+        (Fact.SETTING, sure & placed, verbs),
+        (Fact.HINTED_RELATION, ~sure, predicates),
+    ):
+        rows = linked[chosen[linked]]
+        facts.add(
+            fact, votes.image[rows], votes.words(subject[rows]), words.take(slot[rows]), votes.words(rows)
+        )

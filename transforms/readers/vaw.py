@@ -17,7 +17,7 @@ from .vg import Id, add_attributes, start_images
 class Instance(Struct, gc=False):
     image_id: Id
     object_name: str
-    positive_attributes: list[str]
+    positive_attributes: list[str] = []
     negative_attributes: list[str] = []
     instance_bbox: tuple[float, ...] | None = None
 
