@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from ..schemas.errors import OptionError, VlfoilError
+from ..schemas.options import check_choice, suggestion
 
 if TYPE_CHECKING:
     import numpy as np
@@ -30,17 +30,15 @@ class ModelOptions:
     device: str | None = None  # CUDA when it is there
 
     def __post_init__(self) -> None:
-        for name, allowed in (("precision", PRECISIONS), ("resize", RESIZES)):
-            if (value := getattr(self, name)) not in allowed:
-                raise OptionError(f"--{name} is one of {', '.join(allowed)}, not {value!r}.")
+        check_choice("--precision", self.precision, PRECISIONS)
+        check_choice("--resize", self.resize, RESIZES)
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any]) -> "ModelOptions":
         """Take a Python caller's options: paths become text, and an unknown name is an error."""
         known = [field.name for field in fields(cls)]
         for name in sorted(keywords.keys() - known):
-            hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name, known, 1))
-            raise OptionError(f"There is no option {name!r}.{hint}")
+            raise OptionError(f"There is no option {name!r}.{suggestion(name, known)}")
         given = {name: value for name, value in keywords.items() if value is not None}
         return cls(**given | {name: str(value) for name, value in given.items() if isinstance(value, Path)})
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..schemas.errors import OptionError, SetupError
+from ..schemas.options import check_choice
 from ..schemas.taxonomy import LOCATIONS, SIZES
 from .intervals import twin_positions
 from .metrics import group_rows
@@ -37,8 +38,7 @@ def corpus_folder(corpus: str | os.PathLike[str]) -> Path:
 def select_split(rows: pa.Table, split: str | None = None) -> pa.Table:
     """The rows of `test` (the default), `train` or `all`."""
     split = split or "test"
-    if split not in SPLITS:
-        raise OptionError(f"--split is one of {', '.join(SPLITS)}, not {split!r}.")
+    check_choice("--split", split, SPLITS)
     chosen = rows if split == "all" else rows.filter(pc.equal(rows["split"], split))
     if not len(chosen):
         remedy = "Build it with --train-share, or" if split == "train" else "Build it again, or"
