@@ -8,7 +8,7 @@ from ..schemas.folders import LocalFolder
 
 # A page, Markdown or LaTeX file has the first mark near its start, and a CSV file the second in its header.
 MARK = "Written by vlfoil"
-CSV_MARK = "vlfoil_fingerprint"
+CSV_MARK = "corpus_fingerprint,rows_fingerprint"
 _START = 8192
 
 

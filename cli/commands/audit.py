@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
             split=arguments.split,
             language_model=arguments.language_model,
             language_model_rows=arguments.language_model_rows,
-            progress=update,
+            on_progress=update,
         )
     if arguments.json:
         print(msgspec.json.format(msgspec.json.encode(found)).decode())

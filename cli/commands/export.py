@@ -33,14 +33,15 @@ def run(arguments: argparse.Namespace) -> None:
             split=arguments.split,
             images=arguments.images,
             skip_missing=arguments.skip_missing,
-            progress=update,
+            on_progress=update,
         )
     if done.skipped:
         warn(f"Left out {done.skipped:,} rows whose picture, or whose twin's, is missing or unreadable.")
     if done.without_hard_image:
         warn(
-            f"{done.without_hard_image:,} lines have an empty neg_image, as no other photo has their false caption."
-            " NegCLIP's own loader fails on those: build with mirrored sampling, or see docs/publishing.md."
+            f"{done.without_hard_image:,} lines have an empty neg_image, as no other photo has their false"
+            " caption. NegCLIP's own loader fails on those: build with mirrored sampling, or see"
+            " docs/publishing.md."
         )
     pictures = f" and {done.pictures:,} pictures" if done.pictures else ""
     say(f"Wrote {done.rows:,} rows (split: {done.split}){pictures} to {done.folder}.")

@@ -29,7 +29,7 @@ def audit(
     split: str = "test",
     language_model: str | None = None,
     language_model_rows: int = 500,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Audit:
     """Attack each cell of a corpus from its text alone, and count its plain faults.
 
@@ -68,7 +68,7 @@ def audit(
                     likelihoods, sample_rows(rows.take(members[key]), language_model_rows), group
                 )
             groups[key] = group
-            progress(len(groups), len(members))
+            on_progress(len(groups), len(members))
 
     sections: dict[str, dict[str, Group]] = {"cells": {}, "swaps": {}, "subsets": {}}
     for (section, name), group in groups.items():
@@ -108,8 +108,8 @@ def _conclude(groups: dict[str, Group]) -> tuple[str, str]:
         worst = max(best, key=best.__getitem__)
         verdict = "shortcuts"
         explanation = (
-            f"The text gives the answer away in {len(solved)} of {len(groups)} groups: up to {best[worst]:.1%}"
-            f" ({worst}) with no image. A score on those rows does not show what a model sees."
+            f"The text gives the answer away in {len(solved)} of {len(groups)} groups: up to"
+            f" {best[worst]:.1%} ({worst}) with no image. A score there does not show what a model sees."
         )
     elif all(accuracy == 0.5 for group in groups.values() for accuracy in group.attacks.values()):
         verdict = "chance"
@@ -122,7 +122,7 @@ def _conclude(groups: dict[str, Group]) -> tuple[str, str]:
         )
     if unanswerable := [name for name, group in groups.items() if group.identical_captions]:
         explanation += (
-            f" {len(unanswerable)} of {len(groups)} groups have rows with two identical captions,"
-            " which no model can get right."
+            f" {len(unanswerable)} of {len(groups)} groups have rows with two identical"
+            " captions, which no model can get right."
         )
     return verdict, explanation

@@ -5,7 +5,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..word_pairs import word_pairs
+from ..word_pairs import unordered_pairs
 
 
 class Faults(msgspec.Struct, kw_only=True):
@@ -44,9 +44,9 @@ def count_faults(rows: pa.Table) -> Faults:
     only_case = pc.equal(lower_positive, lower_negative).to_numpy() & ~identical
     one_has_capitals = pc.xor(pc.equal(positive, lower_positive), pc.equal(negative, lower_negative))
 
-    pairs = word_pairs(rows).columns
-    unordered = pa.table({"first": pc.min_element_wise(*pairs), "second": pc.max_element_wise(*pairs)})
-    counts = unordered.group_by(["first", "second"], use_threads=False).aggregate([([], "count_all")])
+    counts = (
+        unordered_pairs(rows).group_by(["first", "second"], use_threads=False).aggregate([([], "count_all")])
+    )
     order = [("count_all", "descending"), ("first", "ascending"), ("second", "ascending")]
     (commonest,) = counts.take(pc.select_k_unstable(counts, 1, order)).to_pylist()
     distinct = rows.group_by(["image", "positive", "negative"], use_threads=False).aggregate([])

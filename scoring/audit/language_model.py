@@ -20,7 +20,7 @@ class LanguageModel:
             reason = str(error).strip().partition("\n")[0]
             raise SetupError(
                 f"--language-model {name} can't be loaded: {reason} "
-                "Give the Hugging Face name or folder of a causal language model, such as distilbert/distilgpt2."
+                "Give the Hugging Face name or folder of a causal model, such as distilbert/distilgpt2."
             ) from None
         self.model = model.to(choose_device(ModelOptions())).eval()
 

@@ -43,7 +43,7 @@ def export(
     split: str | None = None,
     images: ImageFolders = None,
     skip_missing: bool = False,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Exported:
     """Write a corpus's rows to the folder `out`, shuffled, with twins side by side.
 
@@ -75,7 +75,7 @@ def export(
     }
 
     if format == "hf":
-        written = hub.write(out, rows, manifest, pictures, progress)
+        written = hub.write(out, rows, manifest, pictures, on_progress)
         return Exported(**done, pictures=sum(file.rows for file in written.images))
     lonely = 0
     usage: Sequence[str]

@@ -24,17 +24,17 @@ _PICTURES = pa.schema(
 
 
 def write(
-    out: Path, rows: pa.Table, manifest: Manifest, pictures: Pictures, progress: Callable[[int, int], None]
+    out: Path, rows: pa.Table, manifest: Manifest, pictures: Pictures, on_progress: Callable[[int, int], None]
 ) -> Manifest:
     images = sorted(pc.unique(rows["image"]).to_pylist()) if pictures else []
     public = msgspec.structs.replace(
         manifest, options=_without_paths(manifest.options), search=_without_paths(manifest.search)
     )
-    return write_corpus(out, rows, public, images=_picture_files(images, pictures, progress))
+    return write_corpus(out, rows, public, images=_picture_files(images, pictures, on_progress))
 
 
 def _picture_files(
-    images: list[str], pictures: Pictures, progress: Callable[[int, int], None]
+    images: list[str], pictures: Pictures, on_progress: Callable[[int, int], None]
 ) -> Iterator[pa.Table]:
     """The pictures' own bytes, one file's worth in memory at a time."""
     held, size = [], 0
@@ -42,7 +42,7 @@ def _picture_files(
         data = pictures.read(image)
         held.append({"image": image, "picture": {"bytes": data, "path": PurePosixPath(image).name}})
         size += len(data)
-        progress(number, len(images))
+        on_progress(number, len(images))
         if size >= FILE_BYTES or number == len(images):
             yield pa.Table.from_pylist(held, _PICTURES)
             held, size = [], 0

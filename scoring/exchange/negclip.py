@@ -3,8 +3,8 @@
 import csv
 import io
 from collections import defaultdict
-from dataclasses import dataclass
 
+import msgspec
 import pyarrow as pa
 
 from ..intervals import twin_positions
@@ -15,13 +15,12 @@ USAGE = (
 )
 
 
-@dataclass(slots=True)
-class Line:
+class Line(msgspec.Struct, gc=False):
     title: str
     image: str
     image_key: str
-    negatives: list[str]
-    hard_images: list[int]  # line numbers
+    negatives: tuple[str, ...] = ()
+    hard_images: tuple[int, ...] = ()  # line numbers
 
 
 def training_lines(rows: pa.Table) -> list[Line]:
@@ -33,20 +32,21 @@ def training_lines(rows: pa.Table) -> list[Line]:
     for row, (title, image, key, negative) in enumerate(zip(*columns, strict=True)):
         number = numbers.setdefault((image, title) if twins[row] == row else row, len(lines))
         if number == len(lines):
-            lines.append(Line(title, image, key, [], []))
+            lines.append(Line(title, image, key))
         if negative not in lines[number].negatives:
-            lines[number].negatives.append(negative)
+            lines[number].negatives += (negative,)
 
     titled = defaultdict(list)
-    for number, line in enumerate(lines):
-        titled[line.title].append(number)
+    for owner, number in numbers.items():
+        if not isinstance(owner, int):
+            titled[lines[number].title].append(number)
     for owner, number in numbers.items():
         line = lines[number]
         if isinstance(owner, int):
-            line.hard_images = [numbers[twins[owner]]]
+            line.hard_images = (numbers[twins[owner]],)
         else:
             found = (_other_photo(lines, titled.get(negative, []), number) for negative in line.negatives)
-            line.hard_images = [other for other in found if other is not None]
+            line.hard_images = tuple(other for other in found if other is not None)
     return lines
 
 
@@ -65,7 +65,7 @@ def encode(lines: list[Line], paths: dict[str, str]) -> bytes:
     writer = csv.writer(text, "excel-tab")
     writer.writerow(["", "title", "filepath", "neg_caption", "neg_image"])
     writer.writerows(
-        (number, line.title, paths.get(line.image, line.image), repr(line.negatives), repr(line.hard_images))
+        (number, line.title, paths.get(line.image, line.image), list(line.negatives), list(line.hard_images))
         for number, line in enumerate(lines)
     )
     return text.getvalue().encode()

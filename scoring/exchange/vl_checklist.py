@@ -38,8 +38,9 @@ class _Entry(msgspec.Struct, rename="upper"):
 
 
 class _Captions(msgspec.Struct, rename="upper", gc=False):
-    pos: list[str]
-    neg: list[str]
+    # Tuples, as millions of lists would keep the garbage collector busy.
+    pos: tuple[str, ...]
+    neg: tuple[str, ...]
 
 
 def read(folder: Path) -> Iterator[Sheet]:
@@ -82,7 +83,7 @@ def _labels(path: Path, index: Path) -> dict[str, str]:
 
 
 def _image_root(source: str, stated: str) -> str:
-    """The folder that a file's paths start from. Users point IMG_ROOT at their own disks, so it comes second."""
+    """Where a file's paths start. Users point IMG_ROOT at their own disks, so it comes second."""
     if source in _IMAGE_FOLDERS:
         return _IMAGE_FOLDERS[source]
     root = posixpath.normpath(stated)
@@ -105,7 +106,7 @@ def write(rows: pa.Table, manifest: Manifest) -> dict[str, bytes]:
         images, positives, negatives = own.to_pydict().values()
         root = _IMAGE_FOLDERS.get(source, "./")
         records = [
-            (image.removeprefix(root), _Captions([positive], [negative]))
+            (image.removeprefix(root), _Captions((positive,), (negative,)))
             for image, positive, negative in zip(images, positives, negatives, strict=True)
         ]
         entry = {"ANNO_PATH": f"data/{name}.json", "IMG_ROOT": root, "TYPE": "TUPLE_JSON"}
@@ -117,7 +118,7 @@ def write(rows: pa.Table, manifest: Manifest) -> dict[str, bytes]:
 
 
 def _folder(cell: str, edit: str) -> str:
-    """`Object/Size/small`; other edits than replacement get a folder of their own, as in `Attribute/swap/color`."""
+    """`Object/Size/small`. Any edit but replacement has its own folder: `Attribute/swap/color`."""
     aspect, *place = cell.split("/")
     if len(place) == 2:
         place[0] = place[0].title()
