@@ -2,14 +2,17 @@
 
 PYTHON = python3
 DATA = sample/annotations
-OUT = corpus
+OUT = $(if $(and $(ON_DATAFLOW),$(BUCKET)),$(BUCKET_URL)/vlfoil/corpus,corpus)
 # More options for the target's command.
 ARGS =
-# For a cluster. BUCKET is a Cloud Storage bucket for Dataflow's own files.
+# For a cluster. On Dataflow, BUCKET takes the job's files and the corpus, IMAGE is the workers' container,
+# and GPU their accelerator's type.
 RUNNER =
 PROJECT =
 REGION =
 BUCKET =
+IMAGE =
+GPU =
 # `gpu` where NVIDIA's driver sees a card.
 DEVICE := $(shell nvidia-smi -L 2>/dev/null | grep -q '^GPU' && echo gpu || echo cpu)
 TORCH_CPU_INDEX = https://download.pytorch.org/whl/cpu
@@ -26,11 +29,12 @@ BUCKET_URL = gs://$(patsubst gs://%,%,$(BUCKET:/=))
 ON_DATAFLOW = $(findstring Dataflow,$(RUNNER))
 CLUSTER_FLAGS = $(call flag,runner,$(RUNNER)) $(call flag,project,$(PROJECT)) $(call flag,region,$(REGION)) \
 	$(if $(BUCKET),$(call flag,temp_location,$(BUCKET_URL)/temp) $(call flag,staging_location,$(BUCKET_URL)/staging)) \
-	$(if $(ON_DATAFLOW),--setup_file=./setup.py)
+	$(if $(ON_DATAFLOW),--setup_file=./setup.py) $(call flag,gpu,$(GPU)) \
+	$(if $(IMAGE),$(call flag,sdk_container_image,$(IMAGE)) --sdk_location=container)
 BUILD_NEEDS = $(INSTALLED) $(if $(ON_DATAFLOW)$(findstring gs://,$(DATA) $(OUT)),$(INSTALLED)+gcp) \
 	$(if $(findstring s3://,$(DATA) $(OUT)),$(INSTALLED)+aws)
 
-.PHONY: corpus download benchmark test lint bench check-gpu lexicon install
+.PHONY: corpus download benchmark test lint bench check-gpu fuzz lexicon install
 .NOTPARALLEL:
 
 # Build DATA into OUT. With no DATA, the packaged sample.
@@ -68,6 +72,12 @@ bench: $(INSTALLED)+bench
 # Compare a build and a score run on CUDA with the CPU's.
 check-gpu: $(INSTALLED)+bench
 	$(BIN)/python -m benchmarks.check_gpu $(ARGS)
+
+# Fuzz the JSON splitter and the parser of SWiG's abstracts.
+fuzz: ARGS = -max_total_time=120
+fuzz: $(INSTALLED)+fuzz
+	$(BIN)/python -m tests.transforms.readers.fuzz splitter $(ARGS)
+	$(BIN)/python -m tests.transforms.readers.fuzz abstracts $(ARGS)
 
 # Derive the packaged word tables from WordNet 3.0 again.
 lexicon: $(INSTALLED)+lexicon

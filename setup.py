@@ -14,6 +14,7 @@ REQUIREMENTS = [
     "filelock>=3.15",
     "huggingface_hub>=1",
     "jinja2>=3.1",
+    "joblib>=1.4",
     "matplotlib>=3.9",
     "msgspec>=0.19",
     "numpy>=2",
@@ -22,7 +23,6 @@ REQUIREMENTS = [
     "protobuf>=5",
     "pyarrow>=21",
     "pyyaml>=6",
-    "requests>=2.32",
     "rich>=14",
     "safetensors>=0.5",
     "scikit-learn>=1.6",
@@ -31,8 +31,10 @@ REQUIREMENTS = [
     "sentencepiece>=0.2",
     "spacy>=3.8,<4",
     "spacy-lookups-data>=1.0.5",
+    "tenacity>=9",
     "torch>=2.13,<3",
     "transformers>=5.27,<6",
+    "urllib3>=2.2",
 ]
 EXTRAS = {
     # FAISS's two builds overwrite each other, so take exactly one.
@@ -43,6 +45,7 @@ EXTRAS = {
     "open-clip": ["open_clip_torch>=3"],
     "lexicon": ["nltk>=3.9"],
     "bench": ["psutil>=6"],
+    "fuzz": ["atheris>=3", "hypothesis"],
     "lint": ["mypy", "ruff"],
     "test": [
         "apache-beam[aws,gcp]",

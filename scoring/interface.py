@@ -40,7 +40,8 @@ class ModelOptions:
         for name in sorted(keywords.keys() - known):
             raise OptionError(f"There is no option {name!r}.{suggestion(name, known)}")
         given = {name: value for name, value in keywords.items() if value is not None}
-        return cls(**given | {name: str(value) for name, value in given.items() if isinstance(value, Path)})
+        given.update({name: str(value) for name, value in given.items() if isinstance(value, Path)})
+        return cls(**given)
 
 
 @dataclass(frozen=True)

@@ -102,7 +102,14 @@ class RunFolder:
         data = _parquet(scores)
         return self._store(f"{SCORES_FOLDER}/{_part_name(data)}", data, len(scores))
 
-    def finish(self, rows: pa.Table, provenance: Provenance, **left_out: int) -> Summary:
+    def finish(
+        self,
+        rows: pa.Table,
+        provenance: Provenance,
+        skipped: int = 0,
+        skipped_images: int = 0,
+        excluded: int = 0,
+    ) -> Summary:
         """Make these scored rows the run's only content, and write the summary."""
         rows = rows.take(pc.sort_indices(rows["id"])).combine_chunks()
         merged = self.add(rows.drop_columns([name for name in ROWS.names if name != "id"]))
@@ -115,7 +122,9 @@ class RunFolder:
         imported = provenance.corpus.get("origin") == "vl-checklist"
         summary = Summary(
             **msgspec.structs.asdict(Tally(rows).metrics(imported)),
-            **left_out,
+            skipped=skipped,
+            skipped_images=skipped_images,
+            excluded=excluded,
             fingerprint=fingerprint(rows["id"].to_pylist()),
             provenance=provenance,
             shards=[merged],

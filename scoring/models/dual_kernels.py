@@ -1,7 +1,8 @@
 """Ways to run an encoder faster that leave its mathematics alone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import nn
@@ -47,7 +48,7 @@ def _cast_input(linear: nn.Linear, inputs: tuple[torch.Tensor]) -> torch.Tensor:
     return inputs[0].to(linear.weight.dtype)
 
 
-def fuse_activations(layers: nn.ModuleList, activation: str) -> None:
+def fuse_activations(layers: Iterable[Any], activation: str) -> None:
     """Let oneDNN apply each feed-forward block's GELU while the product is still in the cache."""
     variant = {"gelu": "none", "gelu_pytorch_tanh": "tanh"}.get(activation)
     for layer in layers:
@@ -56,7 +57,7 @@ def fuse_activations(layers: nn.ModuleList, activation: str) -> None:
             layer.mlp.activation_fn = nn.Identity()
 
 
-def keep_last_position(layer: nn.Module) -> None:
+def keep_last_position(layer: Any) -> None:
     """For the final layer of a tower that pools its last position: skip the others after attention.
 
     The one position's result broadcasts into the residual stream, where only that position is read.

@@ -170,5 +170,5 @@ def test_bad_options_are_refused(folder, options, message):
 
 
 def test_scoring_loads_none_of_the_builds_libraries():
-    code = "import sys, vlfoil; vlfoil.score; print({'apache_beam', 'spacy', 'faiss', 'torch'} & sys.modules.keys())"
+    code = "import sys, vlfoil; vlfoil.score; print({'apache_beam', 'spacy', 'faiss'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -50,7 +50,7 @@ def test_the_test_split_is_the_default():
     assert [len(select_split(rows, split)) for split in (None, "train", "all")] == [1, 2, 3]
     with pytest.raises(OptionError, match="--train-share"):
         select_split(ROWS, "train")
-    with pytest.raises(OptionError, match="one of"):
+    with pytest.raises(OptionError, match="not 'validation'"):
         select_split(rows, "validation")
 
 

@@ -1,0 +1,86 @@
+"""Time `vlfoil build` against the plain script, and compare their peak memory.
+
+python -m benchmarks.build_speed --scale 0.1 1
+python -m benchmarks.build_speed --data ../shared/data/recast
+python -m benchmarks.build_speed --scale 1 --skewed --no-baseline
+"""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from vlfoil.cli.console import print_table
+from vlfoil.schemas.corpus import read_manifest
+
+from .measure import CHECKOUT, VLFOIL, download_embedder, measure, reference, scaled_input
+
+
+def skewed_input(data: Path) -> Path:
+    """A copy in which every fifth relation is one caption, and every fifth attribute another."""
+    skewed = data.with_name(f"{data.name}-skewed")
+    if skewed.exists():
+        return skewed
+    draft = shutil.copytree(data, data.with_name(f"{skewed.name}.draft"), dirs_exist_ok=True)
+
+    def rename(thing: dict, name: str) -> None:
+        thing.pop("name", None)
+        thing["names"] = [name]
+
+    for key in ("relationships", "attributes"):
+        path = draft / "vg" / f"{key}.json"
+        records = msgspec.json.decode(path.read_bytes())
+        for fact in [fact for record in records for fact in record[key]][::5]:
+            if key == "attributes":
+                rename(fact, "shirt")
+                fact["attributes"] = ["white"] * len(fact.get("attributes", ()))
+            else:
+                rename(fact["subject"], "man")
+                rename(fact["object"], "horse")
+                fact["predicate"] = "riding"
+        path.write_bytes(msgspec.json.encode(records))
+    return draft.rename(skewed)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument(
+        "--scale", type=float, nargs="+", default=[], help="made-up inputs; 1 is official size"
+    )
+    parser.add_argument("--data", type=Path, nargs="+", default=[], help="folders of annotations")
+    parser.add_argument("--skewed", action="store_true", help="also time a skewed copy of each made-up input")
+    parser.add_argument("--no-baseline", action="store_true", help="leave out the plain script")
+    parser.add_argument("--inputs", type=Path, default=CHECKOUT / "build/inputs", help="keeps made-up inputs")
+    arguments, build_flags = parser.parse_known_args()
+    made_up = [
+        scaled_input(arguments.inputs, scale) for scale in arguments.scale or ([] if arguments.data else [1])
+    ]
+    inputs = [*arguments.data, *made_up, *(map(skewed_input, made_up) if arguments.skewed else ())]
+    download_embedder()
+
+    table, first_seconds = [], None
+    for data in inputs:
+        with tempfile.TemporaryDirectory() as scratch:
+            ours = measure(VLFOIL, "build", data, "--out", f"{scratch}/corpus", *build_flags)
+            first_seconds = first_seconds or ours.seconds
+            row = [data.name, read_manifest(f"{scratch}/corpus").rows, f"{ours.seconds:.1f} s"]
+            row += [f"{ours.cpu_seconds:.1f} s", ours.peak, f"{ours.seconds / first_seconds:.1f}"]
+            if not arguments.no_baseline:
+                plain = measure(
+                    sys.executable, reference("tools/plain_build.py"), data, f"{scratch}/plain.parquet"
+                )
+                row += [f"{plain.seconds:.1f} s", plain.peak]
+                row += [f"{plain.seconds / ours.seconds:.1f}", f"{ours.peak_bytes / plain.peak_bytes:.2f}"]
+        table.append(row)
+    headers = ["Input", "Rows", "Time", "CPU time", "Peak memory", "Time over the first's"]
+    headers += (
+        [] if arguments.no_baseline else ["Plain time", "Plain memory", "Times as fast", "Share of memory"]
+    )
+    print_table(headers, table)
+
+
+if __name__ == "__main__":
+    main()
