@@ -33,13 +33,13 @@ class _Mention(NamedTuple):
 
 def parse_abstract(verb: str, abstract: str, roles: Collection[str]) -> Frame:
     """Find the subject, and how the verb reaches each other role. What is not understood gives no link."""
-    mentions = list(_mentions(abstract, roles))
-    if not mentions or mentions[0].lead or mentions[0].possessive:  # "it rains", "the VICTIM's PART ails"
+    mentions = list(_mentions(abstract))
+    # No subject in "it rains", nor in "the VICTIM's PART ails".
+    if not mentions or mentions[0].lead or mentions[0].possessive or mentions[0].role not in roles:
         return Frame(verb, None, {})
     subject = mentions[0].role
-    leads = _leads(mentions[1:])
-    leads.pop(subject, None)
-    leads.pop(PLACE, None)
+    others = set(roles) - {subject, PLACE}  # some words in capitals are no role of their verb
+    leads = {role: lead for role, lead in _leads(mentions[1:]).items() if role in others}
     transitive = any(lead in ("", "up") for lead in leads.values())
     stands_alone = verb in OBJECT_IS_OPTIONAL if transitive else verb not in NEEDS_COMPLEMENT
     # In "adjusts an ITEM's FEATURE" neither role is plainly the thing adjusted.
@@ -62,12 +62,12 @@ def parse_abstract(verb: str, abstract: str, roles: Collection[str]) -> Frame:
     return Frame(verb, subject, links)
 
 
-def _mentions(abstract: str, roles: Collection[str]) -> Iterator[_Mention]:
+def _mentions(abstract: str) -> Iterator[_Mention]:
     lead: list[str] = []
     for token in _TOKEN.finditer(_ASIDE.sub(" ", abstract)):
         capitals, ending, possessive = token.groups()
         # "AGENTs" is a role, but "PARACHUTEd" is the verb.
-        if capitals and capitals.lower() in roles and ending in ("", "s"):
+        if capitals and ending in ("", "s"):
             yield _Mention(lead, capitals.lower(), bool(possessive))
             lead = []
         elif (word := token[0].lower().split("/")[0]) not in _FILLERS:

@@ -60,7 +60,7 @@ def clip(boxes: Boxes, width: NDArray[np.float64], height: NDArray[np.float64], 
     # Subtracting only what sticks out leaves the sides of a box that fits exactly as they were.
     wide = w - (left - x) - np.maximum(x + w - width, 0)
     high = h - (top - y) - np.maximum(y + h - height, 0)
-    has_area, inside = (w > 0) & (h > 0), (wide > 0) & (high > 0)
+    has_area, inside = (w > 0) & (h > 0) & ~np.isnan(x + y), (wide > 0) & (high > 0)
     sized = ~np.isnan(width)
     tally.note("box_of_no_area", np.count_nonzero((w <= 0) | (h <= 0)))
     tally.note("box_without_image_size", np.count_nonzero(has_area & ~sized))

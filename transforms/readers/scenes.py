@@ -1,12 +1,13 @@
 """A user's own annotations: one scene a line, and a file of the field's words."""
 
 from itertools import chain
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from ...schemas.facts import Fact
 from ...schemas.images import image_key
+from ...schemas.taxonomy import ATTRIBUTE_KINDS
 from .boxes import from_extents
 from .context import Context
 from .records import Records
@@ -54,10 +55,12 @@ class Scene(Struct, gc=False):
 class OwnWords(Struct, forbid_unknown_fields=True):
     """`words.json`."""
 
-    classes: dict[Literal["color", "material", "size", "state", "action"], list[str]] = {}
+    classes: dict[str, list[str]] = {}
     opposites: list[Annotated[list[str], Meta(min_length=2)]] = []
 
     def __post_init__(self) -> None:
+        if unknown := self.classes.keys() - ATTRIBUTE_KINDS:
+            raise ValueError(f"the class {min(unknown)!r} is none of {', '.join(ATTRIBUTE_KINDS)}")
         words = [word for listed in self.classes.values() for word in set(map(clean, listed))]
         if len(set(words)) < len(words):
             raise ValueError(f"{max(sorted(words), key=words.count)!r} is in two classes")

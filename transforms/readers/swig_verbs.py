@@ -28,7 +28,7 @@ OBJECT_IS_OPTIONAL = _words("""
 # Verbs without an object in their abstract that still make no caption alone: "man saying".
 NEEDS_COMPLEMENT = _words("""
     branching camouflaging clinging colliding cresting discussing exterminating flaming fording saying
-    sucking unplugging
+    sucking
 """)
 
 # "verb role words": the words that really lead to the role (none for a direct object), or "-" for no caption.
@@ -53,13 +53,13 @@ CORRECTIONS = _corrections("""
     performing event -; performing stage on; phoning tool on; pinning pinned; pitching tool -
     plummeting start from; pouring destination into; pouring source from; practicing tool with
     providing item; providing recipient -; pruning source; prying item -; punching victim
-    racing competitor against; repairing item; resting goal -; resting item -; rotting container -
+    repairing item; resting goal -; resting item -; rotting container -
     saying adressee -; serving served; shaving bodypart; shaving coagent; shearing item -; shearing source
     shooting firearm; shooting projectile -; shooting target at; signaling message -
     signaling recipient to; skating vehicle -; sketching material on; sliding slider -
     slipping destination on; soaking item; spitting item; spraying destination -; sprinkling destination -
     stitching fastener -; striking agentpart -; striking coagent; stumbling destination -; surfing path on
-    surfing tool on; talking manner -; tilling tool with; trimming item; tripping destination -
-    typing tool on; unplugging unplugged; vaulting end -; vaulting start -; waddling agentpart -
+    surfing tool on; tilling tool with; trimming item
+    typing tool on; vaulting end -; vaulting start -; waddling agentpart -
     waxing bodypart; whistling tool with; wiping source; wiping substance -
 """)

@@ -12,7 +12,6 @@ from msgspec import Meta, Struct
 
 from ...schemas.facts import Fact
 from ...schemas.images import image_key
-from .boxes import Boxes
 from .context import Context
 from .records import Records
 from .table import FactTable, Owners, image_table, owners_of, stays_inside, strings
@@ -112,7 +111,7 @@ def read_attributes(records: Records[Attributes], context: Context, facts: FactT
     start_images(records, context, facts)
     groups = [record.attributes for record in records.items]
     things, owners = list(chain.from_iterable(groups)), owners_of(groups)
-    names, _ = _add_things(things, owners, facts)
+    names = _add_things(things, owners, facts)
     add_attributes([thing.attributes for thing in things], names, owners, facts)
 
 
@@ -120,11 +119,11 @@ def read_relations(records: Records[Relations], context: Context, facts: FactTab
     start_images(records, context, facts)
     groups = [record.relationships for record in records.items]
     relations, owners = list(chain.from_iterable(groups)), owners_of(groups)
-    subjects, subject_boxes = _add_things([relation.subject for relation in relations], owners, facts)
-    objects, object_boxes = _add_things([relation.object for relation in relations], owners, facts)
+    subjects = _add_things([relation.subject for relation in relations], owners, facts)
+    objects = _add_things([relation.object for relation in relations], owners, facts)
     words = [subjects, strings([relation.predicate for relation in relations]), objects]
-    apart = (subject_boxes[:, 0] != object_boxes[:, 0]) & ~np.isnan(subject_boxes[:, 0])
-    if loops := [n for n in np.flatnonzero(~apart).tolist() if _is_loop(relations[n])]:
+    same_id = [n for n, r in enumerate(relations) if r.subject.object_id == r.object.object_id]
+    if loops := [n for n in same_id if subjects[n] == objects[n] and _is_one_thing(relations[n])]:
         records.tally.note("relation_to_itself", len(loops))
         kept = np.delete(np.arange(len(relations)), loops)
         owners, words = owners[kept], [column.take(kept) for column in words]
@@ -139,12 +138,12 @@ def add_attributes(
     facts.add(Fact.ATTRIBUTE, owners[things], names.take(things), list(chain.from_iterable(groups)))
 
 
-def _is_loop(relation: Relation) -> bool:
-    one, other = relation.subject, relation.object
-    return one == other if one.object_id is None else str(one.object_id) == str(other.object_id)
+def _is_one_thing(relation: Relation) -> bool:
+    """Without ids, only the same box shows that two ends of one name are one thing."""
+    return relation.subject.object_id is not None or relation.subject == relation.object
 
 
-def _add_things(things: Sequence[Thing], owners: Owners, facts: FactTable) -> tuple[pa.Array, Boxes]:
+def _add_things(things: Sequence[Thing], owners: Owners, facts: FactTable) -> pa.Array:
     names = strings([t.name or (t.names[0] if t.names else "") for t in things])
     sides = [t.x for t in things], [t.y for t in things], [t.w for t in things], [t.h for t in things]
     # Packing is three times as fast as handing numpy the lists.
@@ -153,4 +152,4 @@ def _add_things(things: Sequence[Thing], owners: Owners, facts: FactTable) -> tu
     if several := [n for n, t in enumerate(things) if t.names and (t.name or len(t.names) > 1)]:
         others = [(things[n].names or ())[0 if things[n].name else 1 :] for n in several]
         facts.add(Fact.HINT, owners[several][owners_of(others)], list(chain.from_iterable(others)))
-    return names, boxes
+    return names
