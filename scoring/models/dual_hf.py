@@ -13,7 +13,15 @@ from ..interface import ModelOptions, Picture
 from ..pictures import fit
 from . import hub
 from .dual import DualEncoder
-from .dual_kernels import Inputs, fuse_activations, in_even_batches, keep_last_position, speed_up_linears
+from .dual_kernels import (
+    CpuLanes,
+    Inputs,
+    Runner,
+    fuse_activations,
+    in_even_batches,
+    keep_last_position,
+    speed_up_linears,
+)
 from .provenance import describe, full_path
 from .weights import weights_hash
 
@@ -61,11 +69,11 @@ class _Towers:
         positions = getattr(model.config.get_text_config(), "max_position_embeddings", 77)
         self._max_tokens = min(positions, self._tokenizer.model_max_length)
         # On a CPU, small batches are as fast, as their activations stay in the cache.
-        self._image_batch = min(8, torch.get_num_threads()) if device.type == "cpu" else 64
-        self._text_batch = 4 * self._image_batch
+        self._image_batch, self._text_batch = (1, 4) if device.type == "cpu" else (64, 256)
         # Only products take a lower precision; the residual stream and its norms stay in float32.
         has_known_layers = model.config.model_type in (*_SIGLIP, "clip")
         self._autocasts = dtype != torch.float32 and not has_known_layers
+        self._run: Runner = CpuLanes() if has_known_layers and device.type == "cpu" else map
         if has_known_layers:
             for tower in (model.text_model, model.vision_model):
                 speed_up_linears(tower.encoder, dtype)
@@ -102,12 +110,12 @@ class _Towers:
 
     def _encode(self, features: Callable[..., Any], items: list[Inputs], batch_size: int) -> torch.Tensor:
         def encode(batch: Inputs) -> torch.Tensor:
-            output = features(**{name: tensor.to(self._device) for name, tensor in batch.items()})
+            autocast = torch.autocast(self._device.type, self._dtype) if self._autocasts else nullcontext()
+            with torch.inference_mode(), autocast:
+                output = features(**{name: tensor.to(self._device) for name, tensor in batch.items()})
             return output if isinstance(output, torch.Tensor) else output.pooler_output
 
-        autocast = torch.autocast(self._device.type, self._dtype) if self._autocasts else nullcontext()
-        with torch.inference_mode(), autocast:
-            return in_even_batches(encode, items, batch_size)
+        return in_even_batches(encode, items, batch_size, self._run)
 
 
 def _scale(model: Any) -> float:

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import torch
 from torch import nn
 
 Inputs = Mapping[str, torch.Tensor]  # one item's tensors, without a batch axis
+Runner = Callable[..., Iterable[torch.Tensor]]  # like `map`
 
 _TYPICAL_ROWS = 512  # oneDNN lays a weight out for inputs of about this many rows; any number works
+_MAX_LANES = 8  # each streams all the weights from memory
 
 
 class _PackedLinear(nn.Module):
@@ -67,7 +70,7 @@ def keep_last_position(layer: Any) -> None:
 
 
 def in_even_batches(
-    encode: Callable[[Inputs], torch.Tensor], items: Sequence[Inputs], size: int
+    encode: Callable[[Inputs], torch.Tensor], items: Sequence[Inputs], size: int, run: Runner = map
 ) -> torch.Tensor:
     """Encode items in batches whose shape depends on no other item, filling short ones with repeats.
 
@@ -76,14 +79,41 @@ def in_even_batches(
     by_shape = defaultdict(list)
     for number, item in enumerate(items):
         by_shape[tuple(tensor.shape for tensor in item.values())].append(number)
-    vectors: dict[int, torch.Tensor] = {}
-    for numbers in by_shape.values():
-        for start in range(0, len(numbers), size):
-            own = numbers[start : start + size]
-            filled = own + own[:1] * (size - len(own))
-            batch = {name: torch.stack([items[number][name] for number in filled]) for name in items[own[0]]}
-            vectors.update(zip(own, encode(batch), strict=False))
-    return torch.stack([vectors[number] for number in range(len(items))])
+    batches = [
+        alike[start : start + size] for alike in by_shape.values() for start in range(0, len(alike), size)
+    ]
+
+    def encode_batch(numbers: list[int]) -> torch.Tensor:
+        filled = [items[number] for number in numbers + numbers[:1] * (size - len(numbers))]
+        return encode({name: torch.stack([item[name] for item in filled]) for name in filled[0]})[
+            : len(numbers)
+        ]
+
+    vectors = torch.cat(list(run(encode_batch, batches)))
+    return vectors[torch.tensor([number for numbers in batches for number in numbers]).argsort()]
+
+
+class CpuLanes:
+    """Runs several batches side by side, each on its share of the cores.
+
+    Threads that split one batch wait for each other at every step, which costs most on a busy machine.
+    """
+
+    def __init__(self) -> None:
+        threads = torch.get_num_threads()
+        lanes = min(threads, _MAX_LANES)
+        self._pool = ThreadPoolExecutor(lanes, initializer=_use_threads, initargs=(threads // lanes,))
+
+    def __call__(self, encode: Callable[[Any], torch.Tensor], batches: Iterable[Any]) -> list[torch.Tensor]:
+        try:
+            return list(self._pool.map(encode, batches))
+        finally:
+            torch.set_num_threads(torch.get_num_threads())  # or new threads would take a lane's count
+
+
+def _use_threads(count: int) -> None:
+    torch.get_num_threads()  # a thread's first call would overwrite its count with the default
+    torch.set_num_threads(count)
 
 
 def _onednn_serves(dtype: torch.dtype) -> bool:
