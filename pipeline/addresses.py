@@ -15,7 +15,7 @@ def folder_at(address: str | os.PathLike[str]) -> Folder:
         from .remote import RemoteFolder
 
         return RemoteFolder(os.fspath(address).rstrip("/"))
-    return LocalFolder(Path(address).expanduser().absolute())
+    return LocalFolder(Path(address).expanduser().resolve())
 
 
 def is_remote(address: object) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 import apache_beam as beam
 from apache_beam.pvalue import PBegin, PCollection
 
-from .reading import FILES, LISTED, Condense, account_for_file, match_photos, read_piece
+from .reading import FILES, LISTED, Condense, account_for_file, find_listed_photos, match_photos, read_piece
 from .steps import ByPart, Channels, RunTasks
 from .tasks import save_reports, write_shard
 
@@ -22,11 +22,14 @@ class ReadFacts(beam.PTransform):
 
     def expand(self, begin: PBegin) -> Channels:
         pieces = begin | beam.Create(begin.pipeline.pieces)
-        read = pieces | RunTasks(
-            READ_STEP, partial(read_piece, self.condense), [*self.channels, FILES, LISTED]
-        )
+        shared = {}
+        if begin.pipeline.site.excludes_images:
+            photos = (pieces | RunTasks("find listed images", find_listed_photos, [LISTED]))[LISTED]
+            keys = photos | beam.combiners.ToList() | RunTasks("match images", match_photos, [LISTED])
+            shared["unwanted_keys"] = keys[LISTED]
+        task = partial(read_piece, self.condense)
+        read = pieces | RunTasks(READ_STEP, task, [*self.channels, FILES], embeds=False, **shared)
         read.pop(FILES) | ByPart(str) | RunTasks("count records", account_for_file)
-        read.pop(LISTED) | beam.combiners.ToList() | RunTasks("match images", match_photos)
         return read
 
 

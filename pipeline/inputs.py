@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from ..schemas.errors import InputError
+from ..schemas.errors import InputError, OptionError
 from ..schemas.folders import Folder, read_file
 from .addresses import folder_at, is_local
 
@@ -13,8 +13,10 @@ _PACKED = (".zip", ".gz")
 _UNPACKS_TO = 10  # times its size, roughly
 
 
-def list_input(data: Folder) -> dict[str, int]:
-    """The size of each file in `DATA` and in its folders."""
+def list_input(data: Folder, out: Folder) -> dict[str, int]:
+    """The size of each file in `DATA` and in its folders, but for the corpus."""
+    if data.address() == out.address():
+        raise OptionError("--out is DATA itself. Give the corpus a folder of its own.")
     found = data.entries()
     if not found:
         path = Path(data.address())
@@ -27,7 +29,7 @@ def list_input(data: Folder) -> dict[str, int]:
     for name, size in found.items():
         if size is not None:
             listing[name] = size
-        elif not name.startswith(".") and name != "lost+found":
+        elif not name.startswith(".") and name != "lost+found" and data.address(name) != out.address():
             files = data.entries(name).items()
             listing.update({f"{name}/{file}": size for file, size in files if size is not None})
     return listing

@@ -22,7 +22,8 @@ _READING_SHARE = 0.5  # of a large build's time, roughly
 def run_job(
     request: Request, runner: Runner, site: Site, job: Job, pieces: Sequence[Piece], cores: Cores | None
 ) -> None:
-    with dataflow_defaults(runner.options, request.workers) if runner.is_dataflow else nullcontext():
+    defaults = dataflow_defaults(runner.options, request.workers, request.gpu)
+    with defaults if runner.is_dataflow else nullcontext():
         try:
             pipeline = BuildPipeline(
                 runner.options, site, pieces, request.gpu and accelerator_hint(request.gpu)

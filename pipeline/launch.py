@@ -38,7 +38,7 @@ def launch(request: Request) -> Manifest:
     uses_stores = any(is_remote(address) for address in addresses)
     runner = _choose_runner(request) if request.beam_flags or request.gpu or uses_stores else None
     data, out = folder_at(request.data), folder_at(request.out)
-    plan = plan_reading(list_input(data), request.sources, data.address())
+    plan = plan_reading(list_input(data, out), request.sources, data.address())
     words, images = (
         UserList.read(path) if path else None for path in (request.exclude, request.exclude_images)
     )
@@ -66,12 +66,14 @@ def launch(request: Request) -> Manifest:
         job = Job(request.recipe, max(workers, size // _BYTES_A_PART), context.words, exclusions)
         if not dry_run:
             scratch.save(JOB, job)
-            scratch.save(reading.READING, reading.Reading.of(context, side_tallies, unwanted))
+            scratch.save(reading.READING, reading.Reading(context, side_tallies, unwanted))
             if not in_process and is_local(data) and not is_local(scratch.folder):
                 data = _upload(data, plan, scratch)
         del context
         shards = 1 + size * request.recipe.negatives // _BYTES_A_SHARD
-        site = Site(data, scratch, draft, shards, spills=in_process and is_local(scratch.folder))
+        site = Site(
+            data, scratch, draft, shards, bool(images), spills=in_process and is_local(scratch.folder)
+        )
 
         from .job import run_job
 

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 import pyarrow as pa
@@ -42,11 +42,26 @@ def store(scratch: Scratch, parcels: Sequence[bytes]) -> list[Stored]:
 def unpack(scratch: Scratch, parcels: Iterable[Packed]) -> dict[str, pa.Table]:
     """Join the tables of each name, in an order that does not depend on which task finished first."""
     pieces = defaultdict(list)
-    for _, parcel in sorted(parcels, key=lambda packed: packed[0]):
-        data = parcel if isinstance(parcel, bytes) else scratch.read(*parcel)
+    for _, data in sorted(_fetch(scratch, parcels)):
         for name, stream in _STREAMS.decode(data).items():
             pieces[name].append(pa.ipc.open_stream(pa.py_buffer(stream)).read_all())
     return {name: pa.concat_tables(tables, promote_options="permissive") for name, tables in pieces.items()}
+
+
+def _fetch(scratch: Scratch, parcels: Iterable[Packed]) -> Iterator[tuple[str, bytes]]:
+    """Opens each file once, as a remote store is slow to open one."""
+    by_file = defaultdict(list)
+    for origin, parcel in parcels:
+        if isinstance(parcel, bytes):
+            yield origin, parcel
+        else:
+            name, offset, size = parcel
+            by_file[name].append((offset, size, origin))
+    for name, places in by_file.items():
+        with scratch.open(name) as stream:
+            for offset, size, origin in sorted(places):
+                stream.seek(offset)
+                yield origin, stream.read(size)
 
 
 class SharedTables(dict[str, pa.Table]):

@@ -12,13 +12,15 @@ import pyarrow.compute as pc
 from ..schemas.images import ImageList
 from ..schemas.manifest import StoredFile
 from ..transforms.parcels import Count, Job, Output
-from ..transforms.readers import Context, FileRange, InputFile, Tally, check_rejections, read_range
+from ..transforms.readers import Batch, Context, FileRange, InputFile, Tally, check_rejections, read_range
 from .site import Site
 from .tasks import JOB, REPORTS, Tagged, pack_outputs
 
 READING = "reading"  # its name in the scratch folder
 FILES = "vlfoil_files"  # the output for what tasks learn of each file
 LISTED = "vlfoil_listed"  # the output for photos that `--exclude-images` names
+_PHOTO = ("image", "image_key")
+_IN_VG_INDEX = ("vg", "vaw")  # their photos are known without reading them
 
 Condense = Callable[[pa.Table, Job], Iterable[Output]]
 Photo = tuple[str, str]  # `image` and `image_key`
@@ -32,16 +34,6 @@ class Reading:
     context: Context
     side_tallies: dict[str, Tally]
     unwanted: ImageList | None
-    # Found in Visual Genome's index, which also says under what key other sources know each.
-    listed_photos: frozenset[Photo]
-
-    @classmethod
-    def of(cls, context: Context, side_tallies: dict[str, Tally], unwanted: ImageList | None) -> "Reading":
-        listed: frozenset[Photo] = frozenset()
-        if unwanted is not None and (index := context.vg_images) is not None:
-            photos = zip(index["image"].to_pylist(), index["key"].to_pylist(), strict=True)
-            listed = frozenset(photo for photo in photos if unwanted.names(*photo))
-        return cls(context, side_tallies, unwanted, listed)
 
 
 class FileAccount(NamedTuple):
@@ -50,52 +42,52 @@ class FileAccount(NamedTuple):
     rejected: StoredFile | None
 
 
-def read_piece(condense: Condense, site: Site, piece: Piece) -> Tagged:
+def read_piece(condense: Condense, site: Site, piece: Piece, unwanted_keys: Sequence[str] = ()) -> Tagged:
     if isinstance(piece, InputFile):
         with site.data.open(piece.name) as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
         return [(FILES, (piece.name, {"bytes": piece.size, "sha256": digest}))]
 
-    reading: Reading = site.scratch.load(READING)
     job, tally = site.scratch.load(JOB), Tally()
-    listed: set[Photo] = set()
-    known_keys = {key for _, key in reading.listed_photos}
+    unwanted = pa.array(unwanted_keys, pa.string())
 
     def outputs() -> Iterator[Output]:
-        with site.data.open(piece.file.name) as stream:
-            for facts, added in read_range(stream, piece, reading.context):
-                tally.add(added)
-                if reading.unwanted is not None:
-                    kept = _without_photos(facts, reading.unwanted, known_keys, listed)
-                    yield Count("drops", "excluded_image", len(facts) - len(kept))
-                    facts = kept
-                if len(facts):
-                    yield from condense(facts, job)
+        for facts, added in _batches(site, piece):
+            tally.add(added)
+            if len(unwanted):
+                kept = facts.filter(pc.invert(pc.is_in(facts["image_key"], unwanted)))
+                yield Count("drops", "excluded_image", len(facts) - len(kept))
+                facts = kept
+            if len(facts):
+                yield from condense(facts, job)
 
     results = pack_outputs(site, f"{piece.file.name} {piece.start:016}", outputs())
-    return [*results, (FILES, (piece.file.name, (piece.start, tally))), (LISTED, list(listed))]
+    return [*results, (FILES, (piece.file.name, (piece.start, tally)))]
 
 
-def _without_photos(facts: pa.Table, unwanted: ImageList, keys: set[str], listed: set[Photo]) -> pa.Table:
-    """Drop the facts of listed photos, and add those photos to `listed`."""
-    photos = pa.table({name: facts[name].cast(pa.string()) for name in ("image", "image_key")})
-    distinct = photos.group_by(photos.column_names).aggregate([]).to_pydict()
-    found = {
-        (image, key)
-        for image, key in zip(distinct["image"], distinct["image_key"], strict=True)
-        if key in keys or unwanted.names(image, key)
-    }
-    listed |= found
-    found_keys = pa.array([key for _, key in found], pa.string())
-    return facts.filter(pc.invert(pc.is_in(photos["image_key"], found_keys)))
+def _batches(site: Site, piece: FileRange) -> Iterator[Batch]:
+    with site.data.open(piece.file.name) as stream:
+        yield from read_range(stream, piece, site.scratch.load(READING).context)
 
 
-def match_photos(site: Site, found: Sequence[Sequence[Photo]]) -> Tagged:
-    """Say how many entries of `--exclude-images` matched, or fail if none did."""
-    reading: Reading = site.scratch.load(READING)
-    if reading.unwanted is None:
+def find_listed_photos(site: Site, piece: Piece) -> Tagged:
+    """A first look at a range, for `--exclude-images`: one source's name for a photo removes it from all."""
+    if isinstance(piece, InputFile) or piece.file.source in _IN_VG_INDEX:
         return []
-    return [(REPORTS, reading.unwanted.match(reading.listed_photos.union(*found)))]
+    photos: set[Photo] = set()
+    for facts, _ in _batches(site, piece):
+        photos.update(zip(*(facts[name].cast(pa.string()).to_pylist() for name in _PHOTO), strict=True))
+    unwanted = site.scratch.load(READING).unwanted
+    return [(LISTED, photo) for photo in photos if unwanted.names(*photo)]
+
+
+def match_photos(site: Site, photos: Sequence[Photo]) -> Tagged:
+    """Give the keys that `--exclude-images` names and how many entries matched, or fail if none did."""
+    reading = site.scratch.load(READING)
+    if (index := reading.context.vg_images) is not None:
+        photos = [*photos, *zip(index["image"].to_pylist(), index["key"].to_pylist(), strict=True)]
+    match = reading.unwanted.match(photos)
+    return [(REPORTS, match), *((LISTED, key) for key in match.keys)]
 
 
 def account_for_file(site: Site, group: tuple[str, Sequence[Any]]) -> Tagged:

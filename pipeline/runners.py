@@ -61,11 +61,8 @@ def choose_runner(request: Request) -> Runner:
     options.view_as(beam_options.TestOptions).dry_run = dry_run
     is_dataflow = not in_process and "dataflow" in _runner_class(name).lower()
     if is_dataflow:
-        check_dataflow_options(options, request.gpu, dry_run)
-        if not dry_run and not (is_remote(request.out) and is_remote(request.scratch or request.out)):
-            raise OptionError(
-                "Dataflow's workers can't reach this disk. Give --out and --scratch in a bucket."
-            )
+        remote = is_remote(request.out) and is_remote(request.scratch or request.out)
+        check_dataflow_options(options, request.gpu, remote, dry_run)
     elif request.gpu:
         raise OptionError("--gpu asks Dataflow for one. Other runners use the GPU that their machine has.")
     FileSystems.set_options(options)
@@ -129,7 +126,7 @@ def run_to_end(pipeline: beam.Pipeline, runner: Runner, notify: Callable[[str], 
             raise error from None
         if runner.in_process or not isinstance(failure, Exception):
             raise
-        raise VlfoilError(f"the job failed: {str(failure).strip()}") from failure
+        raise VlfoilError(f"the job failed: {str(failure).strip() or repr(failure)}") from failure
 
 
 def _was_interrupted(failure: BaseException | None) -> bool:

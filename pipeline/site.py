@@ -3,10 +3,10 @@
 import pickle
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, BinaryIO
 
 from ..schemas.commit import Draft
-from ..schemas.folders import Folder, read_file
+from ..schemas.folders import Folder
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,8 @@ class Scratch:
     def write(self, name: str, data: bytes) -> None:
         self.folder.write(f"{self.home}/{name}", data)
 
-    def read(self, name: str, offset: int, size: int) -> bytes:
-        with self.folder.open(f"{self.home}/{name}") as stream:
-            stream.seek(offset)
-            return stream.read(size)
+    def open(self, name: str) -> BinaryIO:
+        return self.folder.open(f"{self.home}/{name}")
 
     def save(self, name: str, value: object) -> None:
         self.write(name, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
@@ -34,7 +32,8 @@ class Scratch:
 
 @lru_cache(maxsize=4)
 def _load(scratch: Scratch, name: str) -> Any:
-    return pickle.loads(read_file(scratch.folder, f"{scratch.home}/{name}"))
+    with scratch.open(name) as stream:
+        return pickle.load(stream)
 
 
 @dataclass(frozen=True)
@@ -45,4 +44,5 @@ class Site:
     scratch: Scratch
     draft: Draft
     shards: int
+    excludes_images: bool
     spills: bool  # whether a shuffle carries the addresses of parcels in place of their bytes

@@ -108,6 +108,9 @@ class LocalFolder:
             lock.acquire()
         except Timeout:
             raise BusyError(self.address()) from None
+        if not (work / "lock").exists():  # its last holder removed it, just as this process took it
+            lock.release()
+            raise BusyError(self.address())
         try:
             yield
         finally:

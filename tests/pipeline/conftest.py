@@ -1,0 +1,17 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+sys.path.insert(0, str(Path(__file__).parent))  # workers import the toy stages by name
+
+
+@pytest.fixture
+def toy(monkeypatch):
+    """Builds run the toy stages, and load no model."""
+    import toy_graph
+
+    from vlfoil.pipeline import graph, local
+
+    monkeypatch.setattr(graph, "corpus_rows", toy_graph.corpus_rows)
+    monkeypatch.setattr(local, "_load_embedder", str)
