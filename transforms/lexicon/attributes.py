@@ -54,7 +54,7 @@ def _inferred_meaning(text: str) -> Meaning:
     """Place an unlisted word by WordNet: "soggy" under wet, "vermilion" under red, "oak" under wood."""
     if text.endswith("ing") and (verb := grammar.lemma(text, "v")) and (acts := verb_meaning(verb, None)):
         return acts
-    senses = wordnet.common_senses(text, "a", 1) + wordnet.common_senses(text, "n", 2)
+    senses = wordnet.common_senses(text, "a", 1) + wordnet.common_senses(text, "n", 1)
     known = _listed_senses()
     inherited = [known[above] for sense in senses for above in wordnet.lineage(sense) if above in known]
     return _NO_MEANING.union(*inherited) or scales.antonym_meaning(text, "a")
@@ -65,6 +65,8 @@ def _single(text: str) -> Word | None:
     text = lists.load("attributes")["spellings"].get(text, text)
     if word := listed_attribute(text):
         return word
+    if text.endswith("er") and any(map(listed_attribute, (text[:-1], text[:-2], text[:-3]))):
+        return None  # a comparative needs a second thing
     return _attribute(text, meaning) if text.isalpha() and (meaning := _inferred_meaning(text)) else None
 
 
@@ -79,4 +81,6 @@ def read_attribute(label: str, labelled: Container[str] = ()) -> Reading:
 
 
 def _stem(token: str) -> str:
-    return {"reddish": "red", "bluish": "blue", "whitish": "white"}.get(token, token.removesuffix("ish"))
+    return {"larger": "large", "bigger": "big", "reddish": "red", "bluish": "blue", "whitish": "white"}.get(
+        token, token.removesuffix("ish").removesuffix("er")
+    )

@@ -66,7 +66,11 @@ def derive(wordnet: Any, folder: Path) -> Table:
         table.synsets |= {_number(synset): _describe(synset) for synset in sorted(kept, key=_number)}
         senses: dict[str, list[tuple[int, int]]] = {}
         for name in sorted(wordnet.all_lemma_names(pos)):
-            found = {_number(m.synset()): counts.get(m.key(), 0) for m in wordnet.lemmas(name, pos) if m.synset() in kept}
+            found = {
+                _number(m.synset()): counts.get(m.key(), 0)
+                for m in wordnet.lemmas(name, pos)
+                if m.synset() in kept
+            }
             if found:
                 senses[name.replace("_", " ")] = list(found.items())
         table.senses[pos] = senses

@@ -35,10 +35,12 @@ def tokens(text: str) -> list[str]:
 @cache
 def lemma(word: str, pos: str) -> str | None:
     """The WordNet noun (`n`) or verb (`v`) that a word is a form of, the commoner if there are two."""
-    english = _english()
-    token = english.make_doc(word)[0]
-    token.pos_ = {"n": "NOUN", "v": "VERB"}[pos]
-    forms = [word, *english.get_pipe("lemmatizer").rule_lemmatize(token)] if token.text == word else [word]
+    from spacy.tokens import Doc
+
+    if not word:
+        return None
+    token = Doc(_english().vocab, words=[word], pos=[{"n": "NOUN", "v": "VERB"}[pos]])[0]
+    forms = [word, *_english().get_pipe("lemmatizer").rule_lemmatize(token)]
     known = [form for form in forms if wordnet.senses(form, pos)]
     if pos == "v" and word.endswith("ing"):
         known = [form for form in known if gerund(form) == word] or known

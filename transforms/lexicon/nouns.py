@@ -4,7 +4,7 @@ from functools import cache
 
 from . import grammar, lists, wordnet
 from .attributes import listed_attribute
-from .senses import in_class, noun_senses, sense_in_class
+from .senses import in_class, mostly_abstract, noun_senses, sense_in_class
 from .words import Form, Reading, Role, Trait, Word
 
 _CLASS_TRAITS = {
@@ -50,7 +50,8 @@ def _noun(text: str, concept: str) -> Word:
             traits |= Trait.SENSITIVE
         if wordnet.named("animal") in wordnet.lineage(senses[0]) and not traits & (Trait.PERSON | Trait.PART):
             traits |= Trait.ANIMAL
-        if len(wordnet.lineage(senses[0])) < _SHALLOW and not traits & Trait.SCENERY:
+        general = len(wordnet.lineage(senses[0])) < _SHALLOW or mostly_abstract(concept)
+        if general and not traits & (Trait.SCENERY | Trait.PERSON):
             traits |= Trait.UNSEEN
     if any(listed_attribute(token) for token in text.split()[:-1]):  # "black bear" takes no second colour
         traits |= Trait.MULTICOLORED | Trait.COMPOSITE
@@ -87,7 +88,9 @@ def _caption_word(tokens: list[str], uses: int, trusted: bool) -> Word | None:
     if not tokens or not all(token.isalpha() for token in tokens):
         return None
     if concept := _lemma(text):
-        return None if concept in vague or text in vague else _noun(text.replace("t shirt", "t-shirt"), concept)
+        return (
+            None if concept in vague or text in vague else _noun(text.replace("t shirt", "t-shirt"), concept)
+        )
     head = _lemma(tokens[-1])
     compound = len(tokens) == 2 and head and head not in vague and _is_noun_modifier(tokens[0])
     if not compound and not trusted:
@@ -112,7 +115,7 @@ def read_noun(name: str, uses: int = 1, trusted: bool = False) -> Reading:
     tokens = grammar.tokens(name)
     plain = _plain_name(tokens)
     word = _caption_word(plain, uses, trusted)
-    hints = [hint for token in tokens[:-1] if (hint := listed_attribute(token))]
+    hints = [hint for token in tokens[:-1] or tokens if (hint := listed_attribute(token))]
     # A hot dog is no dog, but a "dog collar" or a "slice of pizza" says that more is pictured.
     if not (word and len(plain) > 1 and word.concept == _lemma(" ".join(plain))):
         hints += [hint for token in plain for hint in _token_hints(token)]

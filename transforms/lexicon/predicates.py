@@ -29,15 +29,15 @@ def preposition(text: str) -> Word:
 
 def converse(word: Word) -> Word | None:
     text = lists.load("prepositions")["converses"].get(word.text)
-    return preposition(text) if text else None
+    return preposition(text) if text and word.role == Role.PREDICATE else None
 
 
 @cache
 def _listed_tasks() -> dict[int, Meaning]:
     return {
-        sense: frozenset(pair for pair in meaning if pair[0] == "task")
-        for text, meaning in scales.entries("verbs").items()
-        for sense in wordnet.common_senses(grammar.lemma(text, "v") or "", "v", 1)
+        sense: frozenset({("task", value)})
+        for value, words in scales.scales()["task"]["values"].items()
+        for sense in wordnet.common_senses(grammar.lemma(lists.split(words)[0], "v") or "", "v", 1)
     }
 
 
@@ -48,11 +48,18 @@ def verb_meaning(verb: str, following: str | None) -> Meaning:
     general = entries.get(ing, _NO_MEANING)
     if following == "":
         general = frozenset(pair for pair in general if not scales.scales()[pair[0]].get("intransitive"))
-    meaning = general | entries.get(f"{ing} {following or '_'}" if following is not None else ing, _NO_MEANING)
+    meaning = general | entries.get(
+        f"{ing} {following or '_'}" if following is not None else ing, _NO_MEANING
+    )
     if meaning or ing in entries or f"{ing} _" in entries or ing in lists.listed("verbs", "unseen"):
         return meaning
     # An unlisted verb is the task that it is a way of doing: "devouring" is eating.
-    ways = [n for own in wordnet.common_senses(verb, "v", 1) for n, far in wordnet.lineage(own).items() if far <= 1]
+    ways = [
+        n
+        for own in wordnet.common_senses(verb, "v", 1)
+        for n, far in wordnet.lineage(own).items()
+        if far <= 1
+    ]
     inherited = _NO_MEANING.union(*(_listed_tasks().get(sense, _NO_MEANING) for sense in ways))
     return inherited or scales.antonym_meaning(verb, "v")
 
@@ -60,14 +67,15 @@ def verb_meaning(verb: str, following: str | None) -> Meaning:
 def _fits(verb: str, following: str) -> bool:
     """Whether the verb can go without an object ("man putting in a room" cannot), or take one."""
     senses = [wordnet.synset(number) for number in wordnet.common_senses(verb, "v", 2 if following else 5)]
-    if following in _PARTICLES:
+    if following in _PARTICLES or grammar.gerund(verb) in lists.listed("verbs", "objectless"):
         return True
     return any(sense.intransitive if following else sense.transitive for sense in senses)
 
 
 @cache
 def _verb_phrase(token: str, following: str) -> Word | None:
-    verb = grammar.lemma(token, "v")
+    stem = token.removesuffix("ing")
+    verb = grammar.lemma(token, "v") or (stem if f"{stem}ing" in scales.entries("verbs") else None)
     if not verb:
         return None
     ing = grammar.gerund(verb)
@@ -86,7 +94,7 @@ def _verb_phrase(token: str, following: str) -> Word | None:
         traits |= Trait.UNSEEN
     elif (meaning or ing == "holding") and ing not in lists.listed("verbs", "mutual"):
         traits |= Trait.ONE_WAY if following in ("", "on") else Trait.NONE
-    fits = _fits(verb, following) or text in scales.entries("verbs")
+    fits = _fits(verb, following) or text in scales.entries("verbs") or f"{text} _" in scales.entries("verbs")
     return Word(Role.PREDICATE, text, verb, traits, meaning) if fits else None
 
 
@@ -110,7 +118,9 @@ def read_predicate(label: str) -> Reading:
 
 def _hints(tokens: list[str], unread: bool) -> list[Word]:
     """The prepositions within a label ("sitting on" says "on"), and the verbs of one that was not read."""
-    spans = (" ".join(tokens[start:stop]) for start in range(len(tokens)) for stop in (start + 1, len(tokens)))
+    spans = (
+        " ".join(tokens[start:stop]) for start in range(len(tokens)) for stop in (start + 1, len(tokens))
+    )
     hints = [preposition(_prepositions()[span]) for span in dict.fromkeys(spans) if span in _prepositions()]
     if unread:
         verbs = (grammar.lemma(token, "v") for token in tokens if token not in _prepositions())

@@ -79,7 +79,9 @@ def contrasts(meanings: Sequence[Meaning]) -> np.ndarray:
             for first, rows in by_value.items():
                 for second, columns in by_value.items():
                     blend = figurative or frozenset((first, second)) in blends
-                    found = Contrast.SAME if first == second else Contrast.BLEND if blend else Contrast.EXCLUDE
+                    found = (
+                        Contrast.SAME if first == second else Contrast.BLEND if blend else Contrast.EXCLUDE
+                    )
                     block = np.ix_(rows, columns)
                     table[stance][block] = np.maximum(table[stance][block], found)
     return table

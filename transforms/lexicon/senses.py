@@ -10,24 +10,43 @@ _VISIBLE = {"location", "communication", "phenomenon", "group", "shape", "attrib
 _RARE_RANK = 5
 
 
+def _ranked(lemma: str) -> list[tuple[int, int]]:
+    """WordNet's senses under any way of joining a compound: "wet suit", "wetsuit", "wet-suit"."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", lemma) if not unicodedata.combining(c))
+    spellings = [plain, plain.replace(" ", ""), plain.replace(" ", "-")]
+    if " " not in plain:
+        spellings += [f"{plain[:cut]} {plain[cut:]}" for cut in range(3, min(len(plain) - 2, 12))]
+    return next((found for spelling in spellings if (found := wordnet.senses(spelling, "n"))), [])
+
+
+def _category(sense: int) -> str:
+    return wordnet.synset(sense).category
+
+
 @cache
 def noun_senses(lemma: str) -> tuple[int, ...]:
     """The senses that a label may mean, the likeliest first; none for a word that WordNet lacks."""
-    plain = unicodedata.normalize("NFKD", lemma).encode("ascii", "ignore").decode()
-    spellings = (plain, plain.replace(" ", ""), plain.replace(" ", "-"))
-    ranked = next((found for spelling in spellings if (found := wordnet.senses(spelling, "n"))), [])
-    concrete = [
-        number
-        for rank, (number, seen) in enumerate(ranked)
-        if (seen or rank < _RARE_RANK) and wordnet.synset(number).category in _CONCRETE
-    ]
+    ranked = [(n, seen) for rank, (n, seen) in enumerate(_ranked(lemma)) if seen or rank < _RARE_RANK]
+    # A toaster is a person only in the dictionary.
+    doubtful = [n for n, seen in ranked if _category(n) == "person" and not seen]
+    concrete = [n for n, _ in ranked if _category(n) in _CONCRETE and n not in doubtful]
+    visible = [n for n, _ in ranked if _category(n) in _VISIBLE][:1]
     chosen = lists.load("nouns")["senses"].get(lemma)
-    found = [wordnet.named(chosen), *concrete] if chosen else concrete
-    found = found or [n for n, _ in ranked[:_RARE_RANK] if wordnet.synset(n).category in _VISIBLE][:1]
+    found = [wordnet.named(chosen), *concrete] if chosen else concrete or visible or doubtful[:1]
     # A dog is a person only in insults, but a boxer or a pitcher may well be one.
     agent = lemma.endswith(("er", "or", "ist"))
-    others = (n for n in found[1:] if agent or wordnet.synset(n).category != "person")
+    others = (n for n in (*found[1:], *doubtful) if agent or _category(n) != "person")
     return tuple(dict.fromkeys([*found[:1], *others]))
+
+
+def mostly_abstract(lemma: str) -> bool:
+    """Whether the word's commonest sense is no object, as with "circle" and "border"."""
+    ranked = _ranked(lemma)
+    concrete = sum(seen for n, seen in ranked if _category(n) in _CONCRETE)
+    chosen = lemma in lists.load("nouns")["senses"]
+    return (
+        bool(ranked) and not chosen and _category(ranked[0][0]) not in _CONCRETE and ranked[0][1] >= concrete
+    )
 
 
 @cache
@@ -36,9 +55,10 @@ def _anchors(name: str) -> frozenset[int]:
 
 
 def sense_in_class(sense: int, name: str) -> bool:
-    return wordnet.synset(sense).category in lists.listed(
-        "nouns", name, "categories"
-    ) or not _anchors(name).isdisjoint(wordnet.lineage(sense))
+    if _category(sense) in lists.listed("nouns", name, "categories"):
+        return True
+    edible = _category(sense) == "food" and name in ("part", "scenery")  # WordNet's apple is a plant organ
+    return not edible and not _anchors(name).isdisjoint(wordnet.lineage(sense))
 
 
 def in_class(lemma: str, name: str) -> bool:

@@ -59,6 +59,8 @@ def lineage(number: int) -> dict[int, int]:
     level = [number]
     while level:
         distance = found[level[0]] + 1
-        level = [p for child in level for p in synset(child).parents if p not in found and p in table().synsets]
+        level = [
+            p for child in level for p in synset(child).parents if p not in found and p in table().synsets
+        ]
         found |= dict.fromkeys(level, distance)
     return found

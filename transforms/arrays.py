@@ -1,0 +1,102 @@
+"""Small tools for working on whole columns."""
+
+import io
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from .parcels import Parcel, Tables
+
+
+def frame(table: pa.Table) -> pl.DataFrame:
+    return cast(pl.DataFrame, pl.from_arrow(table))
+
+
+def route(channel: str, parts: int, **frames: tuple[pl.DataFrame, np.ndarray]) -> Iterator[Parcel]:
+    """Send each row of each (frame, hashes) to the part that its hash names. A part gets every frame or none."""
+    pieces = {}
+    for name, (rows, hashes) in frames.items():
+        part = (hashes % np.uint64(parts)).astype(np.uint16)
+        bounds = np.r_[0, np.cumsum(np.bincount(part, minlength=parts))]
+        pieces[name] = (rows[np.argsort(part, kind="stable")], bounds)
+    for n in range(parts):
+        sliced = {name: rows[int(at[n]) : int(at[n + 1])] for name, (rows, at) in pieces.items()}
+        if any(len(rows) for rows in sliced.values()):
+            yield Parcel(channel, n, {name: rows.to_arrow() for name, rows in sliced.items()})
+
+
+def pack(arrays: Mapping[str, np.ndarray]) -> Tables:
+    """Arrays of any shape, as a table."""
+    files = {name: io.BytesIO() for name in arrays}
+    for name, array in arrays.items():
+        np.save(files[name], array, allow_pickle=False)
+    contents = pa.array([file.getvalue() for file in files.values()], pa.large_binary())
+    return {"arrays": pa.table({"name": list(files), "npy": contents})}
+
+
+def unpack(tables: Tables) -> dict[str, np.ndarray]:
+    stored = tables["arrays"]
+    return {str(name): np.load(io.BytesIO(npy.as_py())) for name, npy in zip(*stored.columns, strict=True)}
+
+
+def spread(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For runs of positions: the run that each position belongs to, and the position."""
+    run = np.repeat(np.arange(len(lengths)), lengths)
+    return run, np.arange(len(run)) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+
+
+@dataclass(frozen=True)
+class Lists:
+    """A list of integers for each row."""
+
+    offsets: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, column: pl.Series) -> "Lists":
+        lists = column.rechunk().to_arrow()
+        return cls(lists.offsets.to_numpy(), lists.values.to_numpy(zero_copy_only=False))
+
+    @classmethod
+    def grouped(cls, rows: np.ndarray, values: np.ndarray, length: int) -> "Lists":
+        order = np.argsort(rows, kind="stable")
+        return cls(np.r_[0, np.cumsum(np.bincount(rows, minlength=length))], values[order])
+
+    def flatten(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The items of these rows' lists, each with its position in `rows`."""
+        owner, at = spread(self.offsets[rows], self.offsets[rows + 1] - self.offsets[rows])
+        return owner, self.values[at]
+
+    def column(self, rows: np.ndarray) -> pl.Series:
+        offsets = np.r_[0, np.cumsum(self.offsets[rows + 1] - self.offsets[rows])]
+        return pl.Series(pa.LargeListArray.from_arrays(offsets, self.flatten(rows)[1].astype(np.int32)))
+
+
+def new_relation(size: int) -> np.ndarray:
+    """A square table of bits: which of `size` items stand in some relation to which."""
+    return np.zeros((size, (size + 7) // 8), np.uint8)
+
+
+def relate(relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
+    np.bitwise_or.at(relation, (first, second >> 3), (1 << (second & 7)).astype(np.uint8))
+
+
+def holds(relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return (relation[first, second >> 3] >> (second & 7).astype(np.uint8) & 1).astype(bool)
+
+
+def contains(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Which values a sorted array holds."""
+    if not len(ordered):
+        return np.zeros(len(values), bool)
+    return ordered[np.searchsorted(ordered, values).clip(max=len(ordered) - 1)] == values
+
+
+def marked(length: int, positions: np.ndarray) -> np.ndarray:
+    mask = np.zeros(length, bool)
+    mask[positions] = True
+    return mask

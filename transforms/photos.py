@@ -1,0 +1,152 @@
+"""One part's photos: what every source says of each, in the vocabulary's words."""
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ..schemas.facts import Fact
+from .arrays import Lists, contains, frame, holds, spread
+from .condense import BOX
+from .hashing import hash_texts
+from .lexicon.words import Role
+from .parcels import Tables
+from .vocabulary.table import NO_WORD, Vocabulary
+
+ANYTHING = -1  # the object of a claim that has none
+
+
+def in_train(photo: np.ndarray, share: float) -> np.ndarray:
+    """A photo's split follows from its key alone, not from the seed or the other input."""
+    return (photo >> np.uint64(11)) / 2**53 < share
+
+
+class Photos:
+    """`views` are numbered in the order of source and path; `things` and `links` refer to those numbers."""
+
+    def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        sized = pl.col("width").min().eq(pl.col("width").max()) & pl.col("height").min().eq(
+            pl.col("height").max()
+        )
+        # Records that disagree on the size, or lack it, leave the image without one.
+        sizes = (pl.when(sized).then(pl.first(side)).otherwise(0).alias(side) for side in ("width", "height"))
+        views = (
+            frame(tables["views"])
+            .group_by("view")
+            .agg(pl.first("source", "image"), *sizes, pl.min("image_key"))
+        )
+        self.views = views.sort("source", "image")
+        self.photo_key = hash_texts(self.views["image_key"])
+        self.photo = np.unique(self.photo_key, return_inverse=True)[1].astype(np.int32)
+        self.source_key = hash_texts(self.views["source"])
+        self.things = self._numbered(frame(tables["things"]), ["name"])
+
+        links = frame(tables["links"])
+        fact = links["fact"].to_numpy()
+        has_object = fact != Fact.ATTRIBUTE
+        # An attribute has no object; any known label serves in its place.
+        links = links.with_columns(object=pl.when(pl.Series(has_object)).then("object").otherwise("subject"))
+        numbered = self._numbered(links, ["subject", "object"])
+        place = vocabulary.place[vocabulary.term_word[numbered["object"]]] * (fact == Fact.SETTING)
+        self.links = numbered | {"word": vocabulary.terms(numbered["word"] + place)}
+
+    def _numbered(self, rows: pl.DataFrame, labels: list[str]) -> dict[str, np.ndarray]:
+        index = self.views.select("view").with_row_index("number")
+        number = rows.select("view").join(index, "view", "left", maintain_order="left")["number"]
+        columns = {name: rows[name].to_numpy() for name in rows.columns} | {
+            "view": number.to_numpy().astype(np.int32)
+        }
+        return columns | {name: self.vocabulary.terms(columns[name]) for name in labels}
+
+    def _with_hints(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Every word that these labels give or hint at, each with its label's position."""
+        owner, hinted = self.vocabulary.hints.flatten(terms)
+        stated = np.flatnonzero(self.vocabulary.term_word[terms] != NO_WORD)
+        return np.r_[stated, owner], np.r_[self.vocabulary.term_word[terms[stated]], hinted]
+
+    @cached_property
+    def nouns(self) -> Lists:
+        """By photo, the concepts of all that any source names in it."""
+        v = self.vocabulary
+        owner, word = self._with_hints(self.things["name"])
+        noun = v.role[word] == Role.NOUN
+        pairs = self.photo[self.things["view"][owner[noun]]].astype(np.int64) << 32 | v.concept[word[noun]]
+        pairs = pl.Series(pairs).unique().sort().to_numpy()
+        return Lists.grouped(pairs >> 32, (pairs & 0xFFFFFFFF).astype(np.int32), len(self.photo))
+
+    @cached_property
+    def boxes(self) -> pl.DataFrame:
+        """By view and noun: its largest instance's box, and whether another instance lies elsewhere."""
+        v, things = self.vocabulary, self.things
+        word = v.term_word[things["name"]]
+        sized = self.views["width"].to_numpy()[things["view"]] > 0
+        boxed = np.flatnonzero((word != NO_WORD) & (things["w"] > 0) & (things["h"] > 0) & sized)
+        view, word = things["view"][boxed], word[boxed]
+        x, y, w, h = (things[side][boxed] for side in BOX)
+        rows = pl.DataFrame({"key": view.astype(np.int64) << 32 | word, "area": w.astype(np.float64) * h})
+        rows = rows.with_columns(x=x, y=y, w=w, h=h).sort("key", "area", "x", "y", "w", descending=True)
+        key, area, x, y, w, h = (column.to_numpy() for column in rows)
+        first = np.diff(key, prepend=-1) != 0
+        run = np.cumsum(first) - 1
+        largest = np.flatnonzero(first)[run]
+        across = np.minimum(x + w, (x + w)[largest]) - np.maximum(x, x[largest])
+        down = np.minimum(y + h, (y + h)[largest]) - np.maximum(y, y[largest])
+        elsewhere = across.clip(0) * down.clip(0) < area / 2
+        crowded = np.bincount(run, elsewhere) > 0
+        return rows.filter(first).drop("area").with_columns(crowded=crowded).reverse()
+
+    def find_boxes(self, view: np.ndarray, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Which of these nouns have a box, and their rows in `boxes`."""
+        keys, wanted = self.boxes["key"].to_numpy(), view.astype(np.int64) << 32 | word
+        found = contains(keys, wanted)
+        return found, np.searchsorted(keys, wanted[found])
+
+    @cached_property
+    def _claims(self) -> tuple[np.ndarray, ...]:
+        """All that is said of things, however doubtfully: (photo and family, subject, word, object), sorted."""
+        v, links = self.vocabulary, self.links
+        said = np.flatnonzero(links["fact"] != Fact.DENIAL)
+        owner, word = self._with_hints(links["word"][said])
+        row = said[owner]
+        fact, view = links["fact"][row], links["view"][row]
+        subject = np.where(fact == Fact.PART, v.person, v.concept[v.term_head[links["subject"][row]]])
+        other = np.where(fact == Fact.ATTRIBUTE, ANYTHING, v.concept[v.term_head[links["object"][row]]])
+        turned = v.converse[word] != NO_WORD
+        found = [
+            (view, subject, word, other),
+            (view[turned], other[turned], v.converse[word[turned]], subject[turned]),
+        ]
+
+        # A "red apple" is red, and so is a "table" whose predicate could not be read before "red".
+        unread = np.flatnonzero((links["fact"] == Fact.RELATION) & (v.term_word[links["word"]] == NO_WORD))
+        for views, names, bearers in (
+            (self.things["view"], self.things["name"], self.things["name"]),
+            (links["view"][unread], links["object"][unread], links["subject"][unread]),
+        ):
+            owner, word = v.hints.flatten(names)
+            owner, word = owner[v.role[word] == Role.ATTRIBUTE], word[v.role[word] == Role.ATTRIBUTE]
+            found.append(
+                (views[owner], v.concept[v.term_head[bearers[owner]]], word, np.full(len(word), ANYTHING))
+            )
+        view, subject, word, other = (np.concatenate(column) for column in zip(*found, strict=True))
+        key = self._family_key(view, word)
+        order = np.argsort(key)
+        return key[order], subject[order], word[order], other[order]
+
+    def _family_key(self, view: np.ndarray, word: np.ndarray) -> np.ndarray:
+        return self.photo[view].astype(np.int64) << 8 | self.vocabulary.family[word]
+
+    def said_of(self, view: np.ndarray, subject: np.ndarray, word: np.ndarray, other: np.ndarray) -> Lists:
+        """For each (view, concept, word, concept or `ANYTHING`): the words of that word's family which any
+        source says, in that photo, of things like those."""
+        keys, subjects, words, others = self._claims
+        wanted = self._family_key(view, word)
+        starts = np.searchsorted(keys, wanted)
+        asker, claim = spread(starts, np.searchsorted(keys, wanted, "right") - starts)
+        kept = np.flatnonzero(holds(self.vocabulary.alike, subjects[claim], subject[asker]))
+        asker, claim = asker[kept], claim[kept]
+        open_ended = (others[claim] == ANYTHING) | (other[asker] == ANYTHING)
+        kept = open_ended | holds(self.vocabulary.alike, others[claim], other[asker].clip(0))
+        pairs = pl.Series(asker[kept] << 32 | words[claim[kept]]).unique().sort().to_numpy()
+        return Lists.grouped(pairs >> 32, (pairs & 0xFFFFFFFF).astype(np.int32), len(view))

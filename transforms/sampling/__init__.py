@@ -1,0 +1,1 @@
+"""Choose the replacements, and the rows that a corpus keeps."""

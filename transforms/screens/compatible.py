@@ -1,0 +1,44 @@
+"""`compatible`: attributes, prepositions and verbs that can hold together."""
+
+import numpy as np
+
+from ..cells import ACTION, SPATIAL
+from ..habits import Habit
+from ..lexicon.scales import Contrast
+from ..slots import Place
+from .candidates import Candidates
+
+
+def bars(c: Candidates) -> np.ndarray:
+    """A preposition on no axis ("near") excludes nothing."""
+    v = c.vocabulary
+    return (c["cell"] == SPATIAL) & (v.meaning[c.replacement] == v.meaning[-1])
+
+
+def drops(c: Candidates) -> np.ndarray:
+    return c.where(~c.is_noun, _may_hold_together)
+
+
+def _may_hold_together(c: Candidates) -> np.ndarray:
+    unlisted = c.contrast == Contrast.NONE
+    verbs = (c["place"] == Place.PREDICATE) & (c["cell"] == ACTION)
+    apart = c.where(unlisted & verbs, _apart_in_data) | c.where(unlisted & ~verbs, _apart_by_label)
+    return (c.contrast != Contrast.EXCLUDE) & ~apart
+
+
+def _apart_in_data(c: Candidates) -> np.ndarray:
+    """Two verbs that are both common on this object and hardly ever meet, where annotators list every verb."""
+    habits, scope = c.habits, c.vocabulary.general_concept(c.anchor)
+    apart = np.ones(len(c), bool)
+    for first, second in ((c.original, c.replacement), (c.replacement, c.original)):
+        apart &= habits.hold(Habit.FULLY_LABELLED, scope, first) & ~habits.hold(
+            Habit.SOMETIMES, scope, first, second
+        )
+    return apart
+
+
+def _apart_by_label(c: Candidates) -> np.ndarray:
+    """VAW denies the replacement, and its type is the only scale known for one of the two."""
+    v = c.vocabulary
+    off_scale = (v.meaning[c.original] == v.meaning[-1]) | (v.meaning[c.replacement] == v.meaning[-1])
+    return c.denied & off_scale & ((v.label_types[c.original] & v.label_types[c.replacement]) != 0)

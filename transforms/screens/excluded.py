@@ -1,0 +1,20 @@
+"""`excluded`: the words and pairs that the builder listed."""
+
+import numpy as np
+
+from ..arrays import contains
+from ..vocabulary.table import Vocabulary, pair_keys
+from .candidates import Candidates
+
+
+def bars(c: Candidates) -> np.ndarray:
+    banned = c.vocabulary.banned
+    return banned[c.replacement] | banned[c["subject"]] | banned[c["link"]] | banned[c["object"]]
+
+
+def drops(c: Candidates) -> np.ndarray:
+    return banned_pair(c.vocabulary, c.original, c.replacement)
+
+
+def banned_pair(vocabulary: Vocabulary, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return contains(vocabulary.banned_pairs, pair_keys(first, second))

@@ -1,0 +1,110 @@
+"""A slot: one word of one true caption of one image, which a sampler may replace."""
+
+import enum
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from .arrays import Lists
+from .condense import BOX
+from .hashing import mix
+from .lexicon.scales import Stance
+from .lexicon.words import Trait
+from .vocabulary.table import NO_WORD, Vocabulary
+
+
+class Place(enum.IntEnum):
+    """Which word of "subject link object" is the slot. An attribute is a link without an object."""
+
+    SUBJECT = 0
+    OBJECT = 1
+    ATTRIBUTE = 2
+    PREDICATE = 3
+    PART_STATE = 4
+    ATTRIBUTE_SWAP = 5  # `link` is said of `subject`, and `other` of `object`
+    ARGUMENT_SWAP = 6
+
+
+# What a row is made from. A slot also has `photo`, `train`, `crowded`, `echo`, `context` and `denied`.
+CAPTION_COLUMNS = ["view", "source", "place", "cell", "subject", "link", "object", "other", *BOX]
+
+
+class Slots:
+    """A table of slots, with its columns as arrays.
+
+    `context` is what else the photo is said to hold: for a noun, every concept in it; for a link, the other
+    words said of such things. `denied` holds the attributes that VAW labels false of the instance.
+    """
+
+    def __init__(self, rows: pl.DataFrame, vocabulary: Vocabulary) -> None:
+        self.rows, self.vocabulary = rows, vocabulary
+        self._columns: dict[str, np.ndarray] = {}
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if name not in self._columns:
+            self._columns[name] = self.rows[name].to_numpy()
+        return self._columns[name]
+
+    def only(self, kept: np.ndarray) -> "Slots":
+        return self if kept.all() else Slots(self.rows.filter(kept), self.vocabulary)
+
+    @cached_property
+    def is_noun(self) -> np.ndarray:
+        return self["place"] <= Place.OBJECT
+
+    @cached_property
+    def word(self) -> np.ndarray:
+        subject = np.isin(self["place"], (Place.SUBJECT, Place.ARGUMENT_SWAP))
+        return np.where(
+            subject, self["subject"], np.where(self["place"] == Place.OBJECT, self["object"], self["link"])
+        )
+
+    @cached_property
+    def anchor(self) -> np.ndarray:
+        """The noun that stays, and says most about what else may be true."""
+        subject = np.isin(self["place"], (Place.OBJECT, Place.ATTRIBUTE))
+        return np.where(subject, self["subject"], self["object"])
+
+    @cached_property
+    def stance(self) -> np.ndarray:
+        has, subject = self.vocabulary.has, self["subject"]
+        kinds = (self["place"] == Place.PART_STATE, has(subject, Trait.PERSON), has(subject, Trait.ANIMAL))
+        return np.select(kinds, (Stance.BODY_PART, Stance.PERSON, Stance.ANIMAL), Stance.THING).astype(
+            np.int8
+        )
+
+    @cached_property
+    def context(self) -> Lists:
+        return Lists.of(self.rows["context"])
+
+    @cached_property
+    def denied(self) -> Lists:
+        return Lists.of(self.rows["denied"])
+
+    @cached_property
+    def caption(self) -> np.ndarray:
+        key = self.vocabulary.key
+        return mix(self["place"], *(key[self[name]] for name in ("subject", "link", "object", "other")))
+
+    def rank(self, seed: int) -> np.ndarray:
+        return mix(self.caption, self["photo"], seed)
+
+    @cached_property
+    def group(self) -> np.ndarray:
+        """Slots that can be twins have one group: their captions differ in the slot alone."""
+        v, place = self.vocabulary, self["place"]
+        subject, link, target, other = (v.key[self[name]] for name in ("subject", "link", "object", "other"))
+        blank = v.key[NO_WORD]
+        things = np.select(
+            (place == Place.SUBJECT, place == Place.OBJECT, place == Place.ARGUMENT_SWAP),
+            (target, subject, subject ^ target),
+            mix(subject, target),
+        )
+        stays = self.is_noun | (place == Place.ARGUMENT_SWAP)
+        links = np.where(stays, link, np.where(place == Place.ATTRIBUTE_SWAP, link ^ other, blank))
+        shape = np.where(self.is_noun, v.form[self.word], v.family[self.word] * (place == Place.PREDICATE))
+        return mix(self["source"], self["train"], place, self["cell"], things, links, shape)

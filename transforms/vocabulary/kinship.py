@@ -1,0 +1,95 @@
+"""Which concepts may name the same thing, by WordNet, embeddings and aliases."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from ..arrays import holds, new_relation, relate
+from ..lexicon import wordnet
+from ..lexicon.senses import noun_senses
+from ..lexicon.words import Role, Trait, Word
+from ..search.neighbours import cosines, near_pairs
+
+# Cosines at which two nouns are taken for one thing: alone, and as WordNet's cousins (mug and bowl).
+_SAME, _NEAR, _COUSINS = 0.7, 0.6, 0.42
+Pairs = tuple[np.ndarray, np.ndarray]
+
+
+class Kinship(NamedTuple):
+    related: np.ndarray
+    alike: np.ndarray
+    has_part: np.ndarray
+
+
+def _senses(word: Word) -> Sequence[int]:
+    if word.role == Role.NOUN:
+        return noun_senses(word.concept)
+    return (
+        wordnet.common_senses(word.concept, "v") if word.role == Role.PREDICATE and not word.spatial else ()
+    )
+
+
+def _sharing(first: Sequence[Iterable[int]], second: Sequence[Iterable[int]]) -> Pairs:
+    """The pairs of a set in `first` and a set in `second` that have a member in common."""
+    columns: dict[int, int] = {}
+    entries = [
+        np.array(
+            [(n, columns.setdefault(m, len(columns))) for n, members in enumerate(sets) for m in members], int
+        )
+        for sets in (first, second)
+    ]
+    left, right = (
+        sparse.csr_array(
+            (np.ones(len(found), bool), found.reshape(-1, 2).T), shape=(len(first), len(columns) + 1)
+        )
+        for found in entries
+    )
+    return (left @ right.T).nonzero()
+
+
+def _both_ways(relations: Iterable[np.ndarray], pairs: Pairs) -> None:
+    for relation in relations:
+        relate(relation, *pairs)
+        relate(relation, *pairs[::-1])
+
+
+def find_kinship(concepts: Sequence[Word], nouns: np.ndarray, vectors: np.ndarray, aliases: Pairs) -> Kinship:
+    """`concepts` has a word for each concept; `vectors` are those of the concepts numbered in `nouns`."""
+    size = len(concepts)
+    found = Kinship(new_relation(size), new_relation(size), new_relation(size))
+    both = (found.related, found.alike)
+    senses = [_senses(word) for word in concepts]
+    ancestors = [{above for sense in own for above in wordnet.lineage(sense)} for own in senses]
+    wholes = [{whole for sense in own[:2] for whole in wordnet.synset(sense).wholes} for own in senses]
+    _both_ways(both, (np.arange(size), np.arange(size)))
+    _both_ways(both, _sharing(senses, ancestors))
+    _both_ways(both, aliases)
+    relate(found.has_part, *_sharing(ancestors, wholes))
+
+    # A "tennis ball" is a "ball", and annotators call a "teddy bear" a "bear".
+    heads = [[hash(word.concept.split()[-1])] if word.role == Role.NOUN else [] for word in concepts]
+    _both_ways(both, _sharing(heads, heads))
+
+    people = np.flatnonzero([bool(word.traits & Trait.MAYBE_PERSON) for word in concepts])
+    row = np.packbits(np.isin(np.arange(size), people), bitorder="little")
+    for relation in both:
+        relation[people] |= row
+
+    first, second = near_pairs(vectors, _COUSINS)
+    cosine = cosines(vectors, first, second)
+    first, second = nouns[first], nouns[second]
+    parents = [
+        {n for sense in own[:2] for n, far in wordnet.lineage(sense).items() if far <= 2} for own in senses
+    ]
+    specific = [{n for n in own if len(wordnet.lineage(n)) > 6} for own in parents]
+    cousins = new_relation(size)
+    relate(cousins, *_sharing(specific, specific))
+    # Animals that are cousins, as cow and sheep are, are still told apart.
+    animal = np.array([bool(word.traits & (Trait.ANIMAL | Trait.PERSON)) for word in concepts])
+    confusable = holds(cousins, first, second) & ~animal[first]
+    same, near = confusable | (cosine >= _SAME), confusable | (cosine >= _NEAR)
+    relate(found.related, first[same], second[same])
+    relate(found.alike, first[near], second[near])
+    return found

@@ -1,0 +1,106 @@
+"""The vocabulary as later stages read it. Words and concepts are numbers that index these arrays."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Lists, frame, pack, unpack
+from ..lexicon.words import Role, Trait
+from ..parcels import Tables
+
+NO_WORD = -1
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Arrays by word have a blank last entry, which `NO_WORD` reads."""
+
+    # By raw label.
+    term_key: np.ndarray
+    term_word: np.ndarray
+    hint_offsets: np.ndarray
+    hint_words: np.ndarray
+    # By word.
+    key: np.ndarray  # a hash of the word alone, so the same in any input
+    role: np.ndarray
+    concept: np.ndarray
+    traits: np.ndarray
+    form: np.ndarray
+    place: np.ndarray
+    cell: np.ndarray  # of an attribute or predicate
+    meaning: np.ndarray
+    family: np.ndarray  # words of different families never make each other true
+    spelled_like: np.ndarray  # the concept of the noun with this text: "glass"
+    label_types: np.ndarray  # a bit for each of VAW's finer types
+    converse: np.ndarray
+    banned: np.ndarray  # by the builder
+    vector_row: np.ndarray  # -1 for a word that cannot fill a slot
+    vectors: np.ndarray
+    # By stance and two meanings.
+    contrast: np.ndarray
+    # Relations between vector rows.
+    close: np.ndarray  # at or over the threshold
+    # Relations between concepts.
+    related: np.ndarray  # one may be a name for the other
+    alike: np.ndarray  # a label of the first may mean that the second is pictured
+    has_part: np.ndarray
+    # Sorted `pair_keys` of words.
+    aliases: np.ndarray
+    banned_pairs: np.ndarray
+    # The words "has", "of", "with" and "person".
+    landmarks: np.ndarray
+    # By word: its text, and the pieces of its captions.
+    spelling: pl.DataFrame
+
+    def tables(self) -> Tables:
+        arrays = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "spelling"}
+        return {**pack(arrays), "spelling": self.spelling.to_arrow()}
+
+    @staticmethod
+    def of(tables: Tables) -> "Vocabulary":
+        if _last.get("tables") is not tables:  # a worker is handed the same tables for each part
+            _last.update(tables=tables, read=Vocabulary(**unpack(tables), spelling=frame(tables["spelling"])))
+        return _last["read"]
+
+    @cached_property
+    def hints(self) -> Lists:
+        return Lists(self.hint_offsets, self.hint_words)
+
+    @cached_property
+    def term_head(self) -> np.ndarray:
+        """The noun that each name stands for: its word, else its last hint ("eye" for "left eye")."""
+        last = np.r_[NO_WORD, self.hint_words][self.hint_offsets[1:] * (np.diff(self.hint_offsets) > 0)]
+        return np.where(
+            self.term_word != NO_WORD, self.term_word, np.where(self.role[last] == Role.NOUN, last, NO_WORD)
+        )
+
+    @cached_property
+    def _term_index(self) -> pl.DataFrame:
+        return pl.DataFrame({"key": self.term_key}).with_row_index("term")
+
+    def terms(self, keys: np.ndarray) -> np.ndarray:
+        """The number of each label, from its key."""
+        found = pl.DataFrame({"key": keys}).join(self._term_index, "key", "left", maintain_order="left")
+        return found["term"].to_numpy().astype(np.int32)
+
+    @property
+    def person(self) -> int:
+        """The concept that stands for all people."""
+        return int(self.concept[self.landmarks[3]])
+
+    def has(self, words: np.ndarray, traits: Trait) -> np.ndarray:
+        """Which words have any of the traits."""
+        return (self.traits[words] & int(traits)) != 0
+
+    def general_concept(self, words: np.ndarray) -> np.ndarray:
+        return np.where(self.has(words, Trait.PERSON), self.person, self.concept[words])
+
+
+_last: dict = {}
+
+
+def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One number for each unordered pair."""
+    return np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second)
