@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import (
     BarColumn,
     MofNCompleteColumn,
@@ -18,6 +19,7 @@ from rich.table import Table
 from rich.text import Text
 
 _WIDTH_OF_A_PIPE = 200  # so that a logged table keeps each row on one line
+_shown_bars: list[Progress] = []
 
 
 def _console(stderr: bool = False) -> Console:
@@ -27,12 +29,21 @@ def _console(stderr: bool = False) -> Console:
     return console
 
 
+def _print(content: RenderableType, stderr: bool = False, **style: Any) -> None:
+    """Take any bar off the screen meanwhile, so that it leaves no trace in the text."""
+    for bar in _shown_bars:
+        bar.stop()
+    _console(stderr).print(content, **style)
+    for bar in _shown_bars:
+        bar.start()
+
+
 def say(message: str) -> None:
-    _console().print(message, soft_wrap=True)
+    _print(message, soft_wrap=True)
 
 
 def warn(message: str) -> None:
-    _console(stderr=True).print(message, style="yellow", soft_wrap=True)
+    _print(message, stderr=True, style="yellow", soft_wrap=True)
 
 
 def print_table(
@@ -47,7 +58,7 @@ def print_table(
             table.add_row(*(Text(f"{value:,}" if type(value) is int else str(value)) for value in row))
         else:
             table.add_section()
-    _console().print(table)
+    _print(table)
 
 
 class _RateColumn(ProgressColumn):
@@ -79,4 +90,8 @@ def progress_bar(description: str, unit: str | None = None) -> Iterator[Callable
                 bar.reset(task, completed=int(done), total=total)
             bar.update(task, completed=done, total=total, description=description)
 
-        yield update
+        _shown_bars.append(bar)
+        try:
+            yield update
+        finally:
+            _shown_bars.remove(bar)
