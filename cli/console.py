@@ -81,7 +81,7 @@ def progress_bar(description: str, unit: str | None = None) -> Iterator[Callable
     counts = [MofNCompleteColumn(), _RateColumn(unit)] if unit else []
     columns = [TextColumn("{task.description}", markup=False), BarColumn(), *counts, TimeRemainingColumn()]
     with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal, speed_estimate_period=120
+        *columns, console=console, transient=True, disable=not console.is_terminal, speed_estimate_period=900
     ) as bar:
         task = bar.add_task(description, total=None)
 
