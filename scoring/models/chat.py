@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,20 +41,20 @@ class _Answers(nn.Module):
 
 
 class Chat:
-    """Each caption is asked alone and unpadded, after the cached start of the chat, which holds the picture."""
+    """Each caption is asked alone and unpadded, after the cached start of the chat with the picture."""
 
     def __init__(self, model: Any, processor: Any, options: ModelOptions, provenance: dict[str, Any]) -> None:
         self.provenance = provenance
         self._model, self._processor, self._resize = model, processor, options.resize
         # The template decides how an answer is spelled (" Yes" or "Yes") and what comes before it.
         yes, no = (self._tokens(_SAMPLE_CAPTION, answer) for answer in ("Yes", "No"))
-        question = len(commonprefix([yes, no]))
+        question = len(_shared_start(yes, no))
         if question >= min(len(yes), len(no)):
             raise SetupError(f"The tokenizer of {provenance['name']} does not tell Yes from No.")
         self._answer_length = len(yes) - question
         model.set_output_embeddings(_Answers(model.get_output_embeddings(), [yes[question], no[question]]))
         # No word merges with a special token, so the last one before the caption is a safe place to cut.
-        shared = commonprefix([yes, self._tokens("the")])
+        shared = _shared_start(yes, self._tokens("the"))
         special = processor.tokenizer.added_tokens_decoder
         self._start = max((at + 1 for at, token in enumerate(shared) if token in special), default=0)
         self._sample_rest = len(yes) - self._start
@@ -127,6 +127,12 @@ class Chat:
             {"role": "assistant", "content": [{"type": "text", "text": answer}]},
         ]
         return self._processor.apply_chat_template(chat, tokenize=False, continue_final_message=True)
+
+
+def _shared_start(first: list[int], second: list[int]) -> list[int]:
+    return [
+        token for token, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))
+    ]
 
 
 def load_named(name: str, options: ModelOptions) -> Scorer:

@@ -44,8 +44,8 @@ def _numbering(numbers: list[int], file: Path) -> str | None:
     if max(numbers) > _LAST_COCO_ID:
         return None
     for name in reversed(file.absolute().parts[-3:]):
+        if _COCO_WORDS.search(name.lower()):  # first, as COCO's files name the detector's data set too
+            return "coco"
         if _VG_WORDS.search(name.lower()):
             return None
-        if _COCO_WORDS.search(name.lower()):
-            return "coco"
     return "coco" if len(numbers) > _MORE_THAN_VG_HAS_THERE else None

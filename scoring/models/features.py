@@ -71,7 +71,7 @@ class Features:
             if file.path.suffix != ".npz":
                 self._scan(file.path)
         if not self._regions:
-            remedy = "Give unpacked .tsv files in the layout of bottom-up attention, LXMERT or OSCAR, or .npz files"
+            remedy = "Give .npz files, or unpacked .tsv files of bottom-up attention, LXMERT or OSCAR"
             raise InputError(str(path), "", "no region features were found there", remedy)
         # Not the contents: they run to tens of gigabytes.
         listing = repr([(file.path.name, file.size, file.modified) for file in files])

@@ -1,6 +1,5 @@
 """LXMERT: a stack for words, one for regions, and one in which they attend to each other."""
 
-
 import torch
 from torch import Tensor, nn
 from transformers import LxmertConfig, LxmertForPreTraining, LxmertModel

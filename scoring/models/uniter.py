@@ -1,6 +1,5 @@
 """UNITER: one BERT over cased words and regions."""
 
-
 import numpy as np
 from torch import Tensor, nn
 from transformers import BertConfig, BertModel
