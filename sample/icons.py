@@ -14,14 +14,9 @@ def apple(colour: str = "red") -> Drawing:
 
 def ball(colour: str = "red") -> Drawing:
     seams = stroke("#ffffff", 4, -44, -68, -15, -52, 15, -52, 44, -68) + stroke(
-        "#ffffff", 4, -39, -23, 0, -36, 39, -23
+        "#ffffff", 4, -38, -25, 0, -36, 38, -25
     )
     return oval(COLOURS[colour], 0, -50, 50) + seams
-
-
-def bottle() -> Drawing:
-    glass = polygon("#2e8b57", -16, 0, -16, -58, -6, -74, -6, -96, 6, -96, 6, -74, 16, -58, 16, 0)
-    return glass + block("#fff3c4", -16, -44, 16, -18) + block(_DARK, -7, -100, 7, -94)
 
 
 def book(colour: str = "blue") -> Drawing:

@@ -38,17 +38,17 @@ def _sizes(name: str, icon: Drawing) -> Iterator[Scene]:
 
 def _on_supports() -> Iterator[Scene]:
     """One thing on another, in each size and at each distance from the centre."""
-    things = {"apple": icons.apple(), "clock": icons.clock(), "cat": icons.cat(), "bottle": icons.bottle()}
-    small_center, small_margin, medium_mid, large_center = (
-        (160, 130, 0.28),
-        (35, 45, 0.28),
-        (255, 140, 0.7),
-        (160, 165, 1.25),
-    )
-    for x, y, scale in (small_center, small_margin, medium_mid, large_center):
-        width = max(0.55, 1.1 * scale) if y < 150 else 0.9
+    things = {"apple": icons.apple(), "clock": icons.clock(), "cat": icons.cat(), "cake": icons.cake()}
+    spots = [  # x, y, and the scales of the thing and of its box
+        (160, 130, 0.28, 0.55),  # small, center
+        (35, 45, 0.28, 0.55),  # small, margin
+        (255, 140, 0.7, 0.8),  # medium, mid
+        (280, 62, 0.56, 0.6),  # medium, margin
+        (160, 155, 1.5, 1.05),  # large, center
+    ]
+    for x, y, scale, support in spots:
         for name, icon in things.items():
-            box = Thing("box", put(icons.box(), x, y + 80 * width, width))
+            box = Thing("box", put(icons.box(), x, y + 80 * support, support))
             yield Scene([Thing(name, put(icon, x, y, scale)), box], "on")
 
 

@@ -87,7 +87,9 @@ class Fetcher:
         have = part.stat().st_size if version else 0
         if version and have == version.size:
             return
-        headers = {"Range": f"bytes={have}-", "If-Range": version.validator} if version and have else {}
+        headers = {"Range": f"bytes={have}-"} if have else {}
+        if have and version and version.validator:
+            headers["If-Range"] = version.validator
         try:
             reply = self.session.get(address, headers=headers, stream=True, timeout=_TIMEOUT)
         except (requests.ConnectionError, requests.Timeout) as error:

@@ -70,4 +70,7 @@ def unreadable_json(name: str, text: bytes, offset: int, error: Exception) -> In
         return cut_off(name, f"byte {offset + len(text)}")
     found = re.fullmatch(r"JSON is malformed: (.*) \(byte (\d+)\)", str(error))
     problem, place = (found[1], int(found[2])) if found else (str(error), 0)
-    return InputError(name, f"byte {offset + place}", f"the JSON is broken ({problem})", FETCH_AGAIN)
+    near = text[place : place + 20].decode(errors="replace")
+    return InputError(
+        name, f"byte {offset + place}", f"the JSON is broken at {near!r} ({problem})", FETCH_AGAIN
+    )

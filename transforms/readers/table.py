@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence, Sized
 from functools import lru_cache
 from pathlib import PurePosixPath
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,7 @@ from ...schemas.facts import FACTS, Fact
 from .boxes import Boxes, clip, wrong_sizes
 from .tally import Tally
 
-Words = Sequence[str] | pa.Array
+Words: TypeAlias = Sequence[str] | pa.Array
 Owners = NDArray[np.intp]
 BAD_PATH = "the image's path is empty or leaves the images folder"
 _INVISIBLE = dict.fromkeys([*range(9), *range(14, 28), 127, 0xAD, 0x200B, 0xFEFF])

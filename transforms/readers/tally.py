@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, SupportsInt
 
 from ...schemas.errors import InputError
 from .faults import WRONG_FILE
 
+_ONE_A_LINE = ", with one whole scene on each line"
 _HOPELESS = 5000
 _HAKE_LARGE = "hake/hake_large"  # any share of its images may have only ids past the published list
 
@@ -31,7 +32,7 @@ class Tally:
     def reject(self, file: str, place: str, reason: str, record: bytes) -> None:
         self.rejected.append(Rejected(file, place, reason, record[:300].decode(errors="replace")))
 
-    def note(self, reason: str, amount: int = 1) -> None:
+    def note(self, reason: str, amount: SupportsInt = 1) -> None:
         if amount:
             self.notes[reason] += int(amount)
 
@@ -55,4 +56,4 @@ def check_rejections(name: str, read: int, rejected: int, example: Rejected | No
     if too_many:
         place, why = (example.place, f", as here: {example.reason}") if example else ("", "")
         problem = f"{rejected:,} of the {read:,} records read were rejected{why}"
-        raise InputError(name, place, problem, WRONG_FILE)
+        raise InputError(name, place, problem, WRONG_FILE + (_ONE_A_LINE if ".jsonl" in name else ""))

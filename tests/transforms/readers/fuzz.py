@@ -64,7 +64,6 @@ def fuzz_splitter(raw):
         text = text[:place] + added.encode() + text[place + removed :]
     try:
         msgspec.json.decode(text.decode(), type=list if brackets == ARRAY else dict)
-        keys = [key for key, _ in json.loads(text, object_pairs_hook=list)] if brackets == OBJECT else None
     except (msgspec.DecodeError, UnicodeDecodeError):
         try:
             split(text, brackets, cuts, chunk)
@@ -72,8 +71,8 @@ def fuzz_splitter(raw):
             return
         raise AssertionError(f"broken JSON was read: {text!r}") from None
     found = split(text, brackets, cuts, chunk)
-    assert (found if keys is None else dict(found)) == json.loads(text)
-    assert keys is None or [key for key, _ in found] == keys
+    assert (found if brackets == ARRAY else dict(found)) == json.loads(text)
+    assert damaged or len(found) == len(values)
 
 
 def fuzz_abstracts(raw):

@@ -1,0 +1,1 @@
+"""A package, so that test folders can import each other's helpers."""
