@@ -52,7 +52,7 @@ def jobs(case: Case, out: Path) -> Iterator[Job]:
     yield Job("score, one shard of two", [corpus], instant | {"shard": "1/2"})
     yield Job("score, the rest", [corpus], instant)
     yield Job("report, two runs", [run, other_run], {"out": out / "report.html"})
-    picture = next(path for path in sorted(images.rglob("*.jpg")))
+    picture = min(images.rglob("*.jpg")) if case.images else stand_in(out / "large.jpg", (4000, 3000))
     heatmap = {"image": picture, "caption": "red apple", "word": "apple", "out": out / "heat.png"}
     yield Job("explain", [], {"model": case.model, **heatmap})
     for layout in ("vl-checklist", "sugarcrepe", "negclip", "hf"):
@@ -64,11 +64,15 @@ def jobs(case: Case, out: Path) -> Iterator[Job]:
     yield Job("models", [], {})
 
 
+def stand_in(path: Path, size: tuple[int, int]) -> Path:
+    Image.radial_gradient("L").resize(size).save(path)
+    return path
+
+
 def stand_in_pictures(corpus: Path, folder: Path) -> Path:
     """One small picture, linked under each of the corpus's image names."""
     folder.mkdir()
-    original = folder / "stand-in.jpg"
-    Image.radial_gradient("L").resize((64, 48)).save(original)
+    original = stand_in(folder / "stand-in.jpg", (64, 48))
     for image in vlfoil.open_corpus(corpus).rows["image"].unique().to_pylist():
         (folder / image).parent.mkdir(parents=True, exist_ok=True)
         (folder / image).symlink_to(original)
