@@ -1,15 +1,17 @@
 """Write pages and tables without harm to a user's own files."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..schemas.errors import InputError
 from ..schemas.folders import LocalFolder
 
-# A page, Markdown or LaTeX file has the first mark near its start, and a CSV file the second in its header.
+# A page, Markdown or LaTeX file opens with the first mark, and a CSV file's header ends with the second.
+# A mark further down proves nothing: a user may have pasted our table into a file of their own.
 MARK = "Written by vlfoil"
 CSV_MARK = "corpus_fingerprint,rows_fingerprint"
-_START = 8192
+_OWN_START = re.compile(rf'(<!doctype html>\n)?(<!--|%) {MARK}|([^"\n]|"[^"]*")*,{CSV_MARK}\r\n|\Z'.encode())
 
 
 def foreign_file(path: Path) -> InputError:
@@ -21,8 +23,7 @@ def is_own(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as stream:
-        start = stream.read(_START)
-    return not start or MARK.encode() in start or CSV_MARK.encode() in start
+        return bool(_OWN_START.match(stream.read(1 << 16)))
 
 
 def check_free(paths: Iterable[Path]) -> None:
@@ -36,5 +37,5 @@ def check_free(paths: Iterable[Path]) -> None:
             raise foreign_file(path)
 
 
-def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
-    LocalFolder(path.parent).write(path.name, text.encode(encoding))
+def write_text(path: Path, text: str) -> None:
+    LocalFolder(path.parent).write(path.name, text.encode())

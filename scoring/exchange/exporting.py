@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -66,32 +66,23 @@ def export(
     rows = shuffled(_with_pictures(chosen, pictures, skip_missing) if pictures else chosen)
     whole = len(rows) == manifest.rows
     digest = manifest.fingerprint if whole else fingerprint(rows["id"].to_pylist())
-    done = {
-        "folder": out,
-        "split": split,
-        "rows": len(rows),
-        "skipped": len(chosen) - len(rows),
-        "fingerprint": digest,
-    }
+    done = Exported(out, split, len(rows), len(chosen) - len(rows), digest)
 
     if format == "hf":
         written = hub.write(out, rows, manifest, pictures, on_progress)
-        return Exported(**done, pictures=sum(file.rows for file in written.images))
-    lonely = 0
-    usage: Sequence[str]
+        return replace(done, pictures=sum(file.rows for file in written.images))
     if format == "negclip":
         lines = negclip.training_lines(rows)
-        lonely = sum(not line.hard_images for line in lines)
+        done = replace(done, without_hard_image=sum(not line.hard_images for line in lines))
         named = pc.unique(rows["image"]).to_pylist() if pictures else []
         paths = {image: str(pictures.path(image)) for image in named}
-        files, usage = {f"{split}_neg_clip.tsv": negclip.encode(lines, paths)}, negclip.USAGE
+        files, usage = {f"{split}_neg_clip.tsv": negclip.encode(lines, paths)}, list(negclip.USAGE)
     else:
         layout = vl_checklist if format == "vl-checklist" else sugarcrepe
-        files, usage = layout.write(rows, manifest), layout.USAGE
-    exported = Exported(**done, without_hard_image=lonely)
-    files["README.md"] = _readme(exported, manifest, usage).encode()
+        files, usage = layout.write(rows, manifest), list(layout.USAGE)
+    files["README.md"] = _readme(done, manifest, usage).encode()
     replace_files(out, files, manifest.sources, mirrored=rows["mirror_id"].null_count == 0)
-    return exported
+    return done
 
 
 def shuffled(rows: pa.Table) -> pa.Table:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from ...schemas.errors import OptionError
 from ...schemas.folders import LocalFolder
 from ..outputs import foreign_file
 from .sheets import read_json
@@ -26,7 +27,7 @@ def read_record(folder: Path) -> Record:
 def replace_files(folder: Path, files: dict[str, bytes], sources: list[str], mirrored: bool) -> None:
     """Put these files in place of the folder's last export."""
     if folder.is_file():
-        raise foreign_file(folder)
+        raise OptionError(f"--out {folder} is a file. Give a folder.")
     store = LocalFolder(folder)
     with store.lock():
         old = read_record(folder).files

@@ -101,8 +101,8 @@ def write(rows: pa.Table, manifest: Manifest) -> dict[str, bytes]:
             parts[f"{_folder(cell, edit)}/{_file_name(stem)}", source].append(members)
 
     files = {}
-    for (name, source), members in parts.items():
-        own = rows.select(["image", "positive", "negative"]).take(np.sort(np.concatenate(members)))
+    for (name, source), pieces in parts.items():
+        own = rows.select(["image", "positive", "negative"]).take(np.sort(np.concatenate(pieces)))
         images, positives, negatives = own.to_pydict().values()
         root = _IMAGE_FOLDERS.get(source, "./")
         records = [

@@ -11,7 +11,7 @@ from PIL import Image
 from ..outputs import MARK
 from ..pictures import PictureError, Pictures
 
-_THUMBNAIL = (400, 400)
+_THUMBNAIL = (480, 480)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def thumbnail(pictures: Pictures, image: str) -> str | None:
 
 def data_address(picture: Image.Image) -> str:
     stored = io.BytesIO()
-    picture.convert("RGB").save(stored, "JPEG", quality=80)
+    picture.convert("RGB").save(stored, "JPEG", quality=75)
     return f"data:image/jpeg;base64,{base64.b64encode(stored.getvalue()).decode()}"
 
 

@@ -85,7 +85,7 @@ def finding(model: Model) -> str:
     parts = spokes(model)
     if len(parts) < 2:
         return ""
-    ranked = sorted(parts, key=lambda name: parts[name].accuracy)
+    ranked = sorted(parts, key=lambda name: (parts[name].accuracy, parts[name].low + parts[name].high))
     worst, best = (f"{name} ({parts[name].accuracy:.1%})" for name in (ranked[0], ranked[-1]))
     above = f"Clearly above chance in {sum(part.low > CHANCE for part in parts.values())} of {len(parts)}"
     above += " cells." if model.metrics.cells else " groups."

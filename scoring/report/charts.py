@@ -2,6 +2,7 @@
 
 import io
 import re
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -13,7 +14,7 @@ from .accuracy import CHANCE
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3b3b3b")
 _INK, _SOFT, _LINE = "#1c2330", "#5b6575", "#e1e5ec"
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.size": 11,
     "svg.fonttype": "none",
     "svg.hashsalt": "vlfoil",  # the same runs give the same file
@@ -23,7 +24,7 @@ _STYLE = {
     "xtick.color": _INK,
     "ytick.color": _INK,
 }
-_CHANCE_LINE = {"color": _SOFT, "linestyle": (0, (4, 3)), "linewidth": 1.2}
+_CHANCE_LINE: dict[str, Any] = {"color": _SOFT, "linestyle": (0, (4, 3)), "linewidth": 1.2}
 
 Scores = list[dict[str, Estimate]]  # for each model, with the same keys
 

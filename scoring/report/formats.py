@@ -36,11 +36,15 @@ def as_csv(table: Table, stamp: Stamp) -> str:
         for line in table.lines
     ]
     text = io.StringIO()
-    csv.writer(text).writerows(
-        [_FORMULA.sub("'", field) if isinstance(field, str) else field for field in fields]
-        for fields in ([*headers, *CSV_MARK.split(",")], *([*line, *stamp] for line in lines))
-    )
+    writer = csv.writer(text)
+    writer.writerow(map(_no_formula, headers + CSV_MARK.split(",")))
+    writer.writerows(map(_no_formula, line + list(stamp)) for line in lines)
     return text.getvalue()
+
+
+def _no_formula(field: str | float | None) -> str | float | None:
+    """A spreadsheet takes what follows an apostrophe as text."""
+    return _FORMULA.sub("'", field) if isinstance(field, str) else field
 
 
 def _fields(value: Value, wide: bool) -> list[str | float | None]:

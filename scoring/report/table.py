@@ -43,7 +43,9 @@ def by_model(
     """Headers and lines, with a line for each key that any model has and a column for each model."""
     columns = [measure(model) for model in models]
     sizes = {key: found.rows for column in columns for key, found in column.items() if found}
-    lines = [[key, rows, *(column.get(key) for column in columns)] for key, rows in sizes.items()]
+    lines: list[list[Value]] = [
+        [key, rows, *(column.get(key) for column in columns)] for key, rows in sizes.items()
+    ]
     return [subject, "Rows", *(model.name for model in models)], lines
 
 

@@ -227,10 +227,11 @@ def test_a_second_report_replaces_the_first_and_none_of_the_users_files(folder, 
 
     page = out.read_bytes()
     for path in (tables / "sources.csv", tmp_path / "report.tex"):
-        path.write_text("mine")
+        mine = b"My paper\n" + path.read_bytes()
+        path.write_bytes(mine)
         with pytest.raises(InputError, match=f"{path.name}: vlfoil did not write this"):
             vlfoil.report(folder / "blind", out=out)
-        assert (path.read_text(), out.read_bytes()) == ("mine", page)
+        assert (path.read_bytes(), out.read_bytes()) == (mine, page)
 
 
 def test_pictures_that_have_moved_can_be_named_again(tmp_path):

@@ -57,6 +57,9 @@ def test_in_a_browser_rows_show_as_text_and_marked_ones_make_an_exclude_file(tmp
         assert all(row_id in text for row_id in rows["id"].to_pylist())
         assert page.locator("script").count() == 0
         assert box_in_picture(page) == pytest.approx([0.05, 0.25, 0.15, 0.5], abs=0.01)
+        page.locator(".picture:has(.box)").first.click()
+        assert page.evaluate("getComputedStyle(document.activeElement).position") == "fixed"
+        assert box_in_picture(page) == pytest.approx([0.05, 0.25, 0.15, 0.5], abs=0.02)
         cards = [page.locator(".card").nth(number) for number in (3, 40)]
         for card in cards:
             card.get_by_role("checkbox").check()
