@@ -40,7 +40,7 @@ EXTRAS = {
     # FAISS's two builds overwrite each other, so take exactly one.
     "cpu": ["faiss-cpu>=1.15"],
     "gpu": ["faiss-gpu>=1.15"],
-    "gcp": ["apache-beam[gcp]"],
+    "gcp": ["apache-beam[gcp]", "build"],
     "aws": ["apache-beam[aws]"],
     "open-clip": ["open_clip_torch>=3"],
     "lexicon": ["nltk>=3.9"],
@@ -49,6 +49,7 @@ EXTRAS = {
     "lint": ["mypy", "ruff"],
     "test": [
         "apache-beam[aws,gcp]",
+        "build",
         "datasets",
         "duckdb",
         "hypothesis",

@@ -66,7 +66,7 @@ class Clusters:
         share = _value(outcomes, average)
         # At 0% and 100%, or with one photo, the variance is 0 and says nothing. So the count starts from
         # the worst case, where a cluster's rows always agree, and the data outweigh that as clusters grow.
-        per_cluster = self._variance(average, np.broadcast_to(1.0, len(outcomes)), centred=False)
+        per_cluster = self._per_cluster(average)
         spread = share * (1 - share)
         per_row = (self._variance(average, outcomes) + per_cluster**2) / (spread + per_cluster)
         pull = _Z**2 * per_row
@@ -77,16 +77,28 @@ class Clusters:
 
     def paired(self, first: np.ndarray, second: np.ndarray, average: Average) -> Difference:
         """Compare two outcomes of each row. For independent rows in one group, it is McNemar's test."""
-        gaps = first.astype(float) - second
-        variance = self._variance(average, gaps, centred=False)
-        return _difference(_value(gaps, average), variance, self._count(average))
+        return self._difference(first.astype(float) - second, average)
 
     def contrast(self, outcomes: np.ndarray, first: np.ndarray, second: np.ndarray) -> Difference:
         """Compare two groups of rows, by their spread about the accuracy that they have together."""
-        average = [(first, 1.0), (second, -1.0)]
         residuals = outcomes - outcomes[np.concatenate([first, second])].mean()
-        variance = self._variance(average, residuals, centred=False)
-        return _difference(_value(outcomes, average), variance, self._count(average))
+        return self._difference(residuals, [(first, 1.0), (second, -1.0)])
+
+    def _difference(self, gaps: np.ndarray, average: Average) -> Difference:
+        """Test whether the average of the gaps is 0, by their variance about 0."""
+        value, error = _value(gaps, average), math.sqrt(self._variance(average, gaps, centred=False))
+        if error:
+            reach, p_value = _Z * error, math.erfc(abs(value) / error / math.sqrt(2))
+        else:  # no gap was seen, which bounds their rate as Wilson's interval does at 0%
+            pull = _Z**2 * self._per_cluster(average)
+            reach, p_value = pull / (1 + pull), 1.0
+        return Difference(
+            value, max(-1.0, value - reach), min(1.0, value + reach), p_value, self._count(average)
+        )
+
+    def _per_cluster(self, average: Average) -> float:
+        """One over the effective number of clusters."""
+        return self._variance(average, np.broadcast_to(1.0, len(self.twins)), centred=False)
 
     def _variance(self, average: Average, values: np.ndarray, centred: bool = True) -> float:
         members = np.concatenate([group for group, _ in average])
@@ -113,9 +125,3 @@ class Clusters:
 def _value(outcomes: np.ndarray, average: Average) -> float:
     # Rounded, so that weights such as 1/6 can't turn an exact 1 into 0.9999999999999999.
     return round(math.fsum(weight * outcomes[group].mean() for group, weight in average), 14)
-
-
-def _difference(value: float, variance: float, rows: int) -> Difference:
-    error = math.sqrt(variance)
-    p_value = math.erfc(abs(value) / error / math.sqrt(2)) if error else 1.0
-    return Difference(value, max(-1.0, value - _Z * error), min(1.0, value + _Z * error), p_value, rows)

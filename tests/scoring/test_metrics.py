@@ -139,3 +139,11 @@ def test_a_drop_is_the_two_proportion_test_on_independent_rows():
     assert drop.difference == pytest.approx(0.2)
     assert drop.p_value == pytest.approx(0.029096, abs=1e-6)  # z = 0.2 / sqrt(0.7 * 0.3 * 2 / 50)
     assert tally.drop("object/location/center", "object/location/margin") is None
+
+
+def test_a_difference_of_nothing_is_not_certain():
+    sizes = [*verdicts("11", aspect="object", size="large"), *verdicts("11", aspect="object", size="small")]
+    tally = Tally(scored_rows(*sizes))
+    for found in (tally.drop("object/size/large", "object/size/small"), tally.compare(tally)["overall"]):
+        assert (found.difference, found.p_value) == (0, 1)
+        assert found.high == -found.low > 0.4
