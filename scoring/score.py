@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -14,7 +13,6 @@ import pyarrow.compute as pc
 
 from ..schemas.corpus import open_corpus
 from ..schemas.errors import OptionError
-from ..schemas.images import ImageList
 from ..schemas.rows import fingerprint
 from .interface import ModelOptions, Scorer
 from .models import check_model, load_model
@@ -23,7 +21,16 @@ from .run import Provenance, Summary, join_scores
 from .run_folder import RunFolder
 from .score_inputs import ModelInputs, describe
 from .score_loop import score_rows
-from .selection import HUB_PREFIX, corpus_folder, sample_rows, select_split, shard_rows, without
+from .selection import (
+    HUB_PREFIX,
+    corpus_folder,
+    listed_keys,
+    parse_shard,
+    sample_rows,
+    select_split,
+    shard_rows,
+    without,
+)
 
 _LOG = logging.getLogger("vlfoil")
 _SAVE_EVERY = (1.0, 30.0)  # seconds: soon at first, then less often, so that a long run has few files
@@ -53,7 +60,7 @@ def score(
     """
     model = os.fspath(model) if isinstance(model, os.PathLike) else model
     options = ModelOptions.from_keywords(model_options)
-    part = _parse_shard(shard)
+    part = parse_shard(shard)
     if limit is not None and (not isinstance(limit, int) or limit < 1):
         raise OptionError(f"--limit is a number of rows, at least 1, not {limit!r}.")
     check_model(model, options)
@@ -62,7 +69,7 @@ def score(
     opened = open_corpus(folder)
     inputs = ModelInputs(images, folder, options.features)
     in_split = select_split(opened.rows, split)
-    excluded_keys = _excluded_keys(opened.rows, exclude_images, on_message)
+    excluded_keys = listed_keys(opened.rows, exclude_images, on_message)
     wanted = without(in_split, "image_key", excluded_keys)
     if not len(wanted):
         raise OptionError(f"--exclude-images {exclude_images} leaves no row to score.")
@@ -177,25 +184,6 @@ def _saving(run: RunFolder) -> Iterator[Callable[[pa.Table], None]]:
         yield save
     finally:
         flush()
-
-
-def _parse_shard(shard: str | tuple[int, int] | None) -> tuple[int, int] | None:
-    if shard is None:
-        return None
-    found = re.fullmatch(r"(\d+)/(\d+)", shard if isinstance(shard, str) else "/".join(map(str, shard)))
-    if not found or not int(found[2]) or int(found[1]) > int(found[2]):
-        raise OptionError(f"--shard is I/N, with I from 0 to N-1 or from 1 to N, not {shard!r}.")
-    # Job arrays count from 0 or from 1; either way N consecutive numbers cover every shard.
-    return int(found[1]) % int(found[2]), int(found[2])
-
-
-def _excluded_keys(rows: pa.Table, path: StrPath | None, on_message: Callable[[str], None]) -> frozenset[str]:
-    if path is None:
-        return frozenset()
-    photos = rows.group_by(["image", "image_key"]).aggregate([]).to_pydict()
-    match = ImageList.read(path).match(zip(photos["image"], photos["image_key"], strict=True))
-    on_message(match.message)
-    return match.keys
 
 
 def _limited(rows: pa.Table, limit: int | None, seed: int) -> pa.Table:

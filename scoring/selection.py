@@ -1,7 +1,8 @@
 """Choose the rows to work on. Twins stay together through every choice."""
 
 import os
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Collection
 from hashlib import blake2b
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..schemas.errors import OptionError, SetupError
+from ..schemas.images import ImageList
 from ..schemas.options import check_choice
 from ..schemas.taxonomy import LOCATIONS, SIZES
 from .intervals import twin_positions
@@ -74,6 +76,29 @@ def sample_rows(rows: pa.Table, limit: int, seed: int = 0) -> pa.Table:
     order = order[np.lexsort((ranks[order], turns[order]))]
     taken = order[np.cumsum(1 + (twins[order] != order)) <= limit]
     return rows.take(np.union1d(taken, twins[taken]))
+
+
+def parse_shard(shard: str | tuple[int, int] | None) -> tuple[int, int] | None:
+    """A shard's index from 0, and the number of shards."""
+    if shard is None:
+        return None
+    found = re.fullmatch(r"(\d+)/(\d+)", shard if isinstance(shard, str) else "/".join(map(str, shard)))
+    if not found or not int(found[2]) or int(found[1]) > int(found[2]):
+        raise OptionError(f"--shard is I/N, with I from 0 to N-1 or from 1 to N, not {shard!r}.")
+    # Job arrays count from 0 or from 1; either way N consecutive numbers cover every shard.
+    return int(found[1]) % int(found[2]), int(found[2])
+
+
+def listed_keys(
+    rows: pa.Table, path: str | os.PathLike[str] | None, on_message: Callable[[str], None]
+) -> frozenset[str]:
+    """The `image_key`s that an `--exclude-images` file names."""
+    if path is None:
+        return frozenset()
+    photos = rows.group_by(["image", "image_key"]).aggregate([]).to_pydict()
+    match = ImageList.read(path).match(zip(photos["image"], photos["image_key"], strict=True))
+    on_message(match.message)
+    return match.keys
 
 
 def shard_rows(rows: pa.Table, index: int, count: int) -> pa.Table:
