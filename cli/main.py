@@ -42,11 +42,30 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and turn each expected failure into one message and an exit code."""
-    is_program = argv is None
-    if is_program:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a scheduler's stop tidies up too
+    if argv is not None:
+        return _run(argv)
+    interrupted = False
+
+    def interrupt(*_: object) -> NoReturn:
+        nonlocal interrupted
+        interrupted = True
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, interrupt)  # so that a scheduler's stop tidies up too
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
     try:
-        module, arguments = _parse(list(sys.argv[1:] if argv is None else argv))
+        return _run(sys.argv[1:])
+    except BaseException:
+        if not interrupted:  # libraries turn an interrupt into all kinds of errors
+            raise
+        _fail("interrupted.", _INTERRUPTED)
+        os._exit(_INTERRUPTED)  # a normal exit would wait for busy threads
+
+
+def _run(argv: Sequence[str]) -> int:
+    try:
+        module, arguments = _parse(list(argv))
         status = module.run(arguments) or 0
         sys.stdout.flush()
         return status
@@ -57,11 +76,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except OSError as error:
         return _fail(_describe(error), 1)
-    except KeyboardInterrupt:
-        _fail("interrupted.", _INTERRUPTED)
-        if is_program:
-            os._exit(_INTERRUPTED)  # a normal exit would wait for busy threads
-        return _INTERRUPTED
 
 
 def _parse(argv: list[str]) -> tuple[ModuleType, argparse.Namespace]:

@@ -5,6 +5,7 @@ from functools import partial
 
 import apache_beam as beam
 from apache_beam.pvalue import PBegin, PCollection
+from apache_beam.typehints import no_annotations
 
 from .reading import FILES, LISTED, Condense, account_for_file, find_listed_photos, match_photos, read_piece
 from .steps import ByPart, Channels, RunTasks
@@ -20,6 +21,7 @@ class ReadFacts(beam.PTransform):
         super().__init__()
         self.condense, self.channels = condense, channels
 
+    @no_annotations
     def expand(self, begin: PBegin) -> Channels:
         pieces = begin | beam.Create(begin.pipeline.pieces)
         shared = {}
@@ -36,6 +38,7 @@ class ReadFacts(beam.PTransform):
 class WriteCorpus(beam.PTransform):
     """Stages the rows as shards, and leaves every step's reports in the scratch folder for the commit."""
 
+    @no_annotations
     def expand(self, rows: PCollection) -> Channels:
         rows | ByPart() | RunTasks("write shards", write_shard)
         reports = tuple(rows.pipeline.reports) | beam.Flatten() | beam.combiners.ToList()

@@ -32,23 +32,23 @@ def run_job(
             raise OptionError(" ".join(str(error).split())) from None
         graph.corpus_rows(pipeline, job) | WriteCorpus()
         if cores:
-            cores.on_task_done = _tracker(request.progress, pipeline.steps, len(pieces), job.parts)
+            cores.on_progress = _tracker(request.progress, pipeline.steps, len(pieces), job.parts)
         else:
             request.progress(0, None, "run the job")
         if runner.is_dataflow or not runner.dry_run:  # Dataflow's dry run translates the job and stops
             run_to_end(pipeline, runner, request.notify)
 
 
-def _tracker(progress: Progress, steps: Sequence[str], pieces: int, parts: int) -> Callable[[str], None]:
+def _tracker(progress: Progress, steps: Sequence[str], pieces: int, parts: int) -> Callable[[str, int], None]:
     """Turn finished tasks into a share of the build. Steps that follow reading count alike."""
     done: Counter[str] = Counter()
     later = [step for step in steps if step != READ_STEP]
 
-    def task_done(step: str) -> None:
-        done[step] += 1
-        begun = sum(name in done for name in later)
-        finished = begun - 1 + min(1, done[step] / parts) if begun else 0
+    def advance(step: str, finished_tasks: int) -> None:
+        done[step] += finished_tasks
+        begun = [name for name in done if name != READ_STEP]
+        finished = len(begun) - 1 + min(1, done[begun[-1]] / parts) if begun else 0
         share = _READING_SHARE * done[READ_STEP] / pieces + (1 - _READING_SHARE) * finished / len(later)
         progress(1000 * share, 1000, step)
 
-    return task_done
+    return advance

@@ -28,6 +28,7 @@ from .tasks import JOB, REPORTS
 if TYPE_CHECKING:
     from .runners import Runner
 
+_BYTES_WORTH_A_WORKER = 4_000_000
 _BYTES_A_PART = 50_000_000
 _BYTES_A_SHARD = 100_000_000
 
@@ -46,7 +47,7 @@ def launch(request: Request) -> Manifest:
     unwanted = ImageList.parse(images.text, images.path) if images else None
     planned = _planned_manifest(request, plan, words, images)
     size = sum(unpacked_size(file.name, file.size) for file in plan.files)
-    workers = request.workers or usable_cores()
+    workers = request.workers or min(usable_cores(), 2 + size // _BYTES_WORTH_A_WORKER)
     in_process = runner is None or runner.in_process
     dry_run = request.dry_run or bool(runner and runner.dry_run)
 
@@ -58,9 +59,10 @@ def launch(request: Request) -> Manifest:
         cores = None
         if in_process and not dry_run:
             setup = [partial(_use_storage_options, request.beam_flags)] if uses_stores else []
-            cores = stack.enter_context(closing(Cores(workers, request.recipe.embedder, setup)))
+            cores = stack.enter_context(
+                closing(Cores(workers, len(plan.ranges), request.recipe.embedder, setup))
+            )
             stack.enter_context(cores.serving(scratch.home))
-            cores.warm_up(len(plan.ranges), reading.__name__)
         request.progress(0, None, "start")
         context, side_tallies = load_context(plan, data.open)
         job = Job(request.recipe, max(workers, size // _BYTES_A_PART), context.words, exclusions)

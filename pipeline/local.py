@@ -7,44 +7,57 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from .pool import Call, Pool
+from .pool import Call, Pool, thread_limits, wait_for_any
 from .worker import keep_arrow_from_pandas
 
 Progress = Callable[[float, float | None, str], None]  # work done, work in all, and the current step
 
+# Freed buffers are kept for the next batch, which halves the time that a reader spends in page faults.
+_REUSE_MEMORY = {
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
 _RUNNING: dict[str, "Cores"] = {}
 
 
 class Cores:
     """With one worker there are no processes, and calls run in this one."""
 
-    def __init__(self, workers: int, embedder: str, setup: Sequence[Call]) -> None:
+    def __init__(self, workers: int, first_tasks: int, embedder: str, setup: Sequence[Call]) -> None:
         self.workers, self._setup = workers, setup
-        self.on_task_done: Callable[[str], None] = lambda step: None
-        self._pool = self._embedding = self._loading = None
+        self.on_progress: Callable[[str, int], None] = lambda step, finished_tasks: None
+        self._pool: Pool | None = None
+        self._embedding: Pool | None = None
+        self._loading: Future[Any] | None = None
         if workers > 1:
-            self._pool = Pool(workers, threads=1, setup=[*setup, keep_arrow_from_pandas])
             # The model loads while the others read.
             self._loading = self._embedding_pool().submit(partial(_load_embedder, embedder))
-
-    def warm_up(self, tasks: int, module: str) -> None:
-        """Have workers start and import a module while the launcher imports Beam."""
-        if self._pool:
-            for _ in range(min(tasks, self.workers)):
-                self._pool.submit(partial(_import, module))
+            self._renew_pool(first_tasks)
 
     def submit(self, call: Call, embeds: bool) -> Future[Any]:
         if not self._pool:
             done: Future[Any] = Future()
             done.set_result(call())
             return done
+        if embeds:  # memory peaks in this stage, and the idle workers still hold what reading took
+            self._renew_pool(self.workers)
         if self._loading and (embeds or self._loading.done()):
-            self._loading.result()  # a model that can't be had stops the build early
+            wait_for_any([self._loading]).pop().result()  # a model that can't be had stops the build early
         return (self._embedding_pool() if embeds else self._pool).submit(call)
+
+    def _renew_pool(self, tasks: int) -> None:
+        """Start workers ahead of their tasks, so that their imports overlap with other work."""
+        if self._pool:
+            self._pool.close()
+        environment = {**thread_limits(1), **_REUSE_MEMORY}
+        self._pool = Pool(self.workers, environment, [*self._setup, keep_arrow_from_pandas])
+        for _ in range(min(tasks, self.workers)):
+            self._pool.submit(_import_tasks)
 
     def _embedding_pool(self) -> Pool:
         if not self._embedding or self._embedding.closed:
-            self._embedding = Pool(1, threads=self.workers, setup=self._setup)
+            self._embedding = Pool(1, thread_limits(self.workers), self._setup)
         return self._embedding
 
     def release_embedder(self) -> None:
@@ -80,8 +93,9 @@ def usable_cores() -> int:
     return cpu_count()
 
 
-def _import(module: str) -> None:
-    import_module(module)
+def _import_tasks() -> None:
+    import_module(".reading", __package__)
+    import_module("polars")
 
 
 def _load_embedder(name: str) -> None:

@@ -10,8 +10,8 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -31,11 +31,19 @@ _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker imp
 
 def thread_limits(threads: int) -> dict[str, str]:
     """The environment that holds the numerical libraries to this many threads."""
-    return dict.fromkeys(_THREAD_LIMITS, str(threads))
+    # A thread that spins while it waits takes its core from the others when the machine is shared.
+    return {**dict.fromkeys(_THREAD_LIMITS, str(threads)), "OMP_WAIT_POLICY": "PASSIVE"}
+
+
+def wait_for_any(futures: Collection[Future[Any]]) -> set[Future[Any]]:
+    """Wakes now and then, as a Ctrl-C that the system gave to another thread would not end the wait."""
+    while not (finished := wait(futures, timeout=0.2, return_when=FIRST_COMPLETED).done):
+        pass
+    return finished
 
 
 class _Worker:
-    def __init__(self, threads: int) -> None:
+    def __init__(self, environment: Mapping[str, str]) -> None:
         their_input, our_output = os.pipe()
         our_input, their_output = os.pipe()
         self._requests = Connection(our_output, readable=False)
@@ -47,7 +55,7 @@ class _Worker:
                 [sys.executable, "-c", _START, *map(str, sys.path)],
                 stdin=their_input,
                 stdout=their_output,
-                env={**os.environ, **thread_limits(threads)},
+                env={**os.environ, **environment},
             )
         finally:
             os.close(their_input)
@@ -67,18 +75,12 @@ class _Worker:
             raise error
         return result
 
-    def close(self) -> None:
-        self.process.wait()
-        self._requests.close()
-        self._replies.close()
-
 
 class Pool:
     """Up to `size` processes, started as calls need them. Each first runs the calls in `setup`."""
 
-    def __init__(self, size: int, threads: int, setup: Sequence[Call] = ()) -> None:
-        self.size = size
-        self._threads, self._setup = threads, setup
+    def __init__(self, size: int, environment: Mapping[str, str], setup: Sequence[Call] = ()) -> None:
+        self._environment, self._setup = environment, setup
         self._callers = ThreadPoolExecutor(size, thread_name_prefix="vlfoil-pool")
         self._own = threading.local()
         self._workers: list[_Worker] = []
@@ -93,7 +95,7 @@ class Pool:
             with self._starting:
                 if self.closed:
                     return None
-                self._own.worker = _Worker(self._threads)
+                self._own.worker = _Worker(self._environment)
                 self._workers.append(self._own.worker)
             for step in self._setup:
                 self._own.worker.run(step)
@@ -105,6 +107,6 @@ class Pool:
             self.closed = True
         for worker in self._workers:
             worker.process.kill()
-        self._callers.shutdown(cancel_futures=True)
+        self._callers.shutdown(wait=False, cancel_futures=True)
         while self._workers:
-            self._workers.pop().close()
+            self._workers.pop().process.wait()

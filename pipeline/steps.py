@@ -1,7 +1,10 @@
-"""Thin PTransforms around the plain stage functions."""
+"""Thin PTransforms around the plain stage functions.
+
+`no_annotations` keeps Beam from reading a method's annotations as the types of its elements.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -11,13 +14,14 @@ from apache_beam.metrics import Metrics
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.pvalue import AsList, PCollection, TaggedOutput
 from apache_beam.transforms.window import GlobalWindows
-from apache_beam.typehints import KV
+from apache_beam.typehints import KV, no_annotations
 
 from ..schemas.errors import VlfoilError
 from ..transforms.parcels import Count, StageFunction
 from . import tasks
 from .failures import seal
 from .local import cores_of
+from .pool import wait_for_any
 from .site import Site
 from .tasks import REPORTS, Tagged
 
@@ -56,18 +60,21 @@ class _RunTasks(beam.DoFn):
         self.cores = cores_of(self.build)
         self.running: set[Future[Tagged]] = set()
 
+    @no_annotations
     def process(self, element: Any, **shared: Any) -> Iterator[TaggedOutput]:
         call = partial(self.task, element, **shared)
         with _errors_sealed():
             if not self.cores:
                 results = call()
             else:
+                self.cores.on_progress(self.step, 0)
                 busy = len(self.running) >= _IN_FLIGHT * self.cores.workers
                 results = self._collect() if busy else []
                 self.running.add(self.cores.submit(call, self.embeds))
         for tag, value in results:
             yield TaggedOutput(tag, value)
 
+    @no_annotations
     def finish_bundle(self) -> Iterator[TaggedOutput]:
         results: Tagged = []
         has_worked = bool(self.running)
@@ -80,10 +87,10 @@ class _RunTasks(beam.DoFn):
             yield TaggedOutput(tag, GlobalWindows.windowed_value_at_end_of_window(value))
 
     def _collect(self) -> Tagged:
-        finished, self.running = wait(self.running, return_when=FIRST_COMPLETED)
+        finished = wait_for_any(self.running)
+        self.running -= finished
         assert self.cores
-        for _ in finished:
-            self.cores.on_task_done(self.step)
+        self.cores.on_progress(self.step, len(finished))
         return [result for future in finished for result in future.result()]
 
 
@@ -101,6 +108,7 @@ class RunTasks(beam.PTransform):
         super().__init__(step)
         self.step, self.task, self.channels, self.embeds, self.shared = step, task, channels, embeds, shared
 
+    @no_annotations
     def expand(self, elements: PCollection) -> Channels:
         pipeline = elements.pipeline
         site = pipeline.site
@@ -127,6 +135,7 @@ class ByPart(beam.PTransform):
         super().__init__()
         self.key_type = key_type
 
+    @no_annotations
     def expand(self, parcels: PCollection | tuple[PCollection, ...]) -> PCollection:
         if not isinstance(parcels, PCollection):
             parcels = parcels | beam.Flatten()
@@ -155,6 +164,7 @@ class Stage(beam.PTransform):
         task = partial(tasks.run_stage, function)
         self.run = RunTasks(function.__name__.replace("_", " "), task, channels, embeds, **shared)
 
+    @no_annotations
     def expand(self, parcels: PCollection | tuple[PCollection, ...]) -> Channels:
         return parcels | ByPart() | self.run
 
@@ -165,6 +175,7 @@ class Share(beam.PTransform):
     def __init__(self, name: str) -> None:
         super().__init__(f"Share {name}")
 
+    @no_annotations
     def expand(self, parcels: PCollection | tuple[PCollection, ...]) -> PCollection:
         groups = parcels | ByPart()
         return groups | "Store" >> beam.FlatMap(_share, groups.pipeline.site)

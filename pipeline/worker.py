@@ -1,5 +1,6 @@
 """A pool worker: runs the calls that arrive on standard input, and dies when that pipe closes."""
 
+import gc
 import os
 import pickle
 import queue
@@ -11,7 +12,13 @@ from multiprocessing.connection import Connection
 from ..schemas.errors import VlfoilError
 
 
+def collect_garbage_rarely() -> None:
+    """Imports and JSON make millions of lasting objects, which the collector would walk again and again."""
+    gc.set_threshold(200_000, 20, 100)
+
+
 def serve() -> None:
+    collect_garbage_rarely()
     requests = Connection(os.dup(0), writable=False)
     replies = Connection(os.dup(1), readable=False)
     os.dup2(2, 1)  # a library's print must not land among the replies
@@ -23,6 +30,7 @@ def serve() -> None:
             replies.send_bytes(reply)
         except OSError:
             os._exit(0)
+        gc.collect(1)  # a cycle may hold large arrays
 
 
 def _listen(requests: Connection, calls: "queue.SimpleQueue[bytes]") -> None:

@@ -45,6 +45,7 @@ def check_other_flags(arguments: Sequence[str], own_flags: Sequence[str]) -> Non
 def run(arguments: argparse.Namespace) -> None:
     from ...pipeline.build import build
     from ...pipeline.pool import thread_limits
+    from ...pipeline.worker import collect_garbage_rarely
     from ..build_summary import print_plan, print_summary
     from ..console import progress_bar, say
 
@@ -54,6 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
         logging.basicConfig(level=logging.INFO)
     if "numpy" not in sys.modules:  # the launcher only hands out work, unless it is the one worker
         os.environ.update(thread_limits(1))
+        collect_garbage_rarely()
     with progress_bar("start") as update:
         manifest = build(beam_flags=options.pop("other_flags", ()), progress=update, notify=say, **options)
     if manifest.shards:

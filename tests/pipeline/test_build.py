@@ -19,7 +19,7 @@ def build(data, out, **options):
     return vlfoil.build(data, out, **{"workers": 1, **options})
 
 
-def test_the_manifest_accounts_for_the_build(tmp_path):
+def test_the_manifest_accounts_for_the_build(tmp_path, caplog):
     data = apples(tmp_path / "my [data] *")
     manifest = build(data, tmp_path / "out [1]", seed=4)
     corpus = vlfoil.open_corpus(tmp_path / "out [1]")
@@ -36,6 +36,7 @@ def test_the_manifest_accounts_for_the_build(tmp_path):
     assert manifest.options["seed"] == 4
     assert {"vlfoil", "python", "apache-beam"} <= set(manifest.versions)
     assert str(tmp_path) not in (tmp_path / "out [1]/manifest.json").read_text()
+    assert caplog.messages == []
 
 
 def test_the_files_are_the_same_for_any_workers_and_ranges(tmp_path, monkeypatch):

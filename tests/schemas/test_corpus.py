@@ -15,7 +15,7 @@ from vlfoil.schemas.corpus import open_corpus, write_corpus
 from vlfoil.schemas.errors import InputError, VlfoilError
 from vlfoil.schemas.folders import BusyError, LocalFolder
 from vlfoil.schemas.manifest import Manifest
-from vlfoil.schemas.rows import ROWS
+from vlfoil.schemas.rows import ROWS, fingerprint
 
 
 def rows(name, count=4, **columns):
@@ -212,3 +212,14 @@ def test_a_failure_at_any_step_keeps_the_old_corpus(out, monkeypatch, whole, fai
             assert contents(out) == before
     assert failing > 8
     assert ids(open_corpus(out).rows) == ids(rows("new"))
+
+
+def test_a_corpus_of_format_1_still_opens_and_is_known_as_vlfoils(tmp_path):
+    """The folder was built from the packaged sample by release 0.1.0. Never build it again."""
+    kept = shutil.copytree(Path(__file__).with_name("corpus_format_1"), tmp_path / "kept")
+    found = open_corpus(kept)
+    assert (len(found.rows), fingerprint(ids(found.rows))[:16]) == (96, "a403fe30c7f5ad7f")
+    assert found.manifest.fingerprint == fingerprint(ids(found.rows))
+    assert found.rows.cast(ROWS).schema == ROWS
+    write_corpus(kept, rows("new"), Manifest())
+    assert ids(pq.read_table(kept / "data")) == ids(rows("new"))
