@@ -2,10 +2,11 @@
 
 import polars as pl
 
-from .cells import MATERIAL, SPATIAL
+from .cells import SPATIAL
 from .lexicon import grammar, lists
 from .lexicon.words import Form, Role, Trait, Word
 from .slots import Place
+from .vocabulary.table import NO_WORD
 
 _PARAPHRASE_LISTS = {Role.NOUN: "nouns", Role.ATTRIBUTE: "attributes", Role.PREDICATE: "predicates"}
 SPELLING = {
@@ -15,7 +16,7 @@ SPELLING = {
     "synonym": pl.String,
     "synonym_article": pl.String,
     "converse": pl.String,
-    "material": pl.String,
+    "quality": pl.String,
 }
 
 
@@ -36,6 +37,7 @@ def spell(word: Word) -> tuple[str | None, ...]:
     relative = (
         f"{'who' if word.traits & Trait.PERSON else 'that'} {'are' if word.form == Form.PLURAL else 'is'}"
     )
+    material = bool(word.meaning) and all(scale == "material" for scale, _ in word.meaning)
     return (
         word.text,
         _article(word.text, word.form),
@@ -43,7 +45,7 @@ def spell(word: Word) -> tuple[str | None, ...]:
         synonym,
         synonym and _article(synonym, word.form),
         paraphrases["converses"].get(word.text),
-        paraphrases["materials"].get(word.text, word.text),
+        f"made of {paraphrases['materials'].get(word.text, word.text)}" if material else word.text,
     )
 
 
@@ -63,7 +65,7 @@ class Captions:
         article = pl.when(uneven).then(pl.lit("the ")).otherwise(article)
         subject, link, target, other = map(self.piece, (subject, link, target, other))
         return (
-            pl.when(place == Place.ATTRIBUTE)
+            pl.when(pl.col("object") == NO_WORD)
             .then(pl.format("{} {}", link, subject))
             .when(place == Place.ATTRIBUTE_SWAP)
             .then(pl.format("{} {} and {} {}", link, subject, other, target))
@@ -91,9 +93,9 @@ class Captions:
         piece, place, cell = self.piece, pl.col("place"), pl.col("cell")
         subject, link, target = piece("subject"), piece("link"), piece("object")
         whole_target, relative = piece("object", "article") + target, piece("subject", "relative")
-        attribute, both = place == Place.ATTRIBUTE, place == Place.ATTRIBUTE_SWAP
+        attribute, both = pl.col("object") == NO_WORD, place == Place.ATTRIBUTE_SWAP
         relation = ~attribute & ~both
-        quality = pl.when(cell == MATERIAL).then("made of " + piece("link", "material")).otherwise(link)
+        quality = piece("link", "quality")
         other_target = piece("object", "synonym_article") + piece("object", "synonym")
         methods = [
             (relation, target, piece("link", "converse"), piece("subject", "article") + subject),

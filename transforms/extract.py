@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from ..schemas.facts import Fact
-from .arrays import Lists, contains
-from .cells import NO_CELL, object_cells
+from .arrays import Lists, contains, marked
+from .cells import ACTION, NO_CELL, SPATIAL, object_cells
 from .condense import BOX
 from .hashing import mix
 from .lexicon.words import Trait
@@ -64,16 +64,15 @@ class Extraction:
             self.photos.photo[facts["view"]],
             *(facts[name] for name in ("place", "subject", "link", "object")),
         )
-        rows = pl.DataFrame({"identity": identity, "view": facts["view"]})
-        first_view = pl.col("view") == pl.col("view").min().over("identity")
-        first = rows.select(
-            first_view & (pl.col("identity") + pl.col("view")).is_first_distinct()
-        ).to_series()
-        return self._keep(facts, first.to_numpy(), "repeated")
+        rows = pl.DataFrame({"identity": identity, "view": facts["view"]}).with_row_index().sort("view")
+        first = rows.filter(pl.col("identity").is_first_distinct())["index"].to_numpy()
+        return self._keep(facts, marked(len(identity), first), "repeated")
 
     def _slots(self, facts: Columns, **more: np.ndarray) -> Slots:
         view, length = facts["view"], len(facts["view"])
-        blanks = {side: np.zeros(length, np.float32) for side in BOX} | {"crowded": np.zeros(length, bool)}
+        blanks = {side: np.zeros(length, np.float32) for side in BOX} | dict.fromkeys(
+            ("crowded", "alone"), np.zeros(length, bool)
+        )
         columns = {
             **facts,
             "number": view,
@@ -81,6 +80,9 @@ class Extraction:
             "photo": self.photos.photo_key[view],
             "source": self.photos.source_key[view],
             "train": self.train[view],
+            "anchor": np.where(
+                np.isin(facts["place"], (Place.OBJECT, Place.ATTRIBUTE)), facts["subject"], facts["object"]
+            ),
             "other": np.full(length, NO_WORD, np.int32),
             **(blanks | more),
         }
@@ -88,19 +90,29 @@ class Extraction:
 
     def links(self) -> Slots:
         """Attributes, predicates and body-part states."""
-        facts = self._once(self._readable(self.facts))
-        facts = self._keep(facts, self.vocabulary.cell[facts["link"]] != NO_CELL, "unclassified")
+        cell = self.vocabulary.cell
+        facts = self._readable(self._with_prepositions(self.facts))
+        facts = self._keep(facts, cell[facts["link"]] != NO_CELL, "unclassified")
         boxed, row = self.photos.find_boxes(facts["view"], facts["subject"])
-        crowded = np.zeros(len(boxed), bool)
-        crowded[boxed] = self.photos.boxes["crowded"].to_numpy()[row]
-        return self._slots(facts, cell=self.vocabulary.cell[facts["link"]], crowded=crowded)
+        others = np.zeros(len(boxed))
+        others[boxed] = self.photos.boxes["others"].to_numpy()[row]
+        # With fewer labels of a class than instances, some instance may have any word of it.
+        kinds = pl.DataFrame({"key": mix(facts["view"], facts["subject"], cell[facts["link"]])})
+        labels = kinds.select(pl.len().over("key")).to_series().to_numpy()
+        facts = self._once(facts | {"crowded": labels <= others, "alone": others == 0})
+        return self._slots(facts, cell=cell[facts["link"]], crowded=facts["crowded"], alone=facts["alone"])
 
     def nouns(self) -> Slots:
-        """The two ends of each relation."""
-        relations = self._reworded(_only(self.facts, self.facts["place"] == Place.PREDICATE))
-        ends = {name: np.tile(column, 2) for name, column in relations.items()}
-        ends["place"] = np.repeat(np.array([Place.SUBJECT, Place.OBJECT], np.int8), len(relations["view"]))
-        ends = self._once(self._readable(ends))
+        """The two ends of each relation, and the bearer of each attribute."""
+        facts = self.facts
+        relations = self._reworded(_only(facts, facts["place"] == Place.PREDICATE))
+        of_objects = (self.photos.views["source"] != "vaw").to_numpy()[facts["view"]]
+        classified = self.vocabulary.cell[facts["link"]] != NO_CELL
+        bearers = _only(facts, (facts["place"] == Place.ATTRIBUTE) & of_objects & classified)
+        parts = [self._readable(part) for part in (bearers, relations, relations)]
+        ends = {name: np.concatenate([part[name] for part in parts]) for name in facts}
+        places = np.array([Place.SUBJECT, Place.SUBJECT, Place.OBJECT], np.int8)
+        ends = self._once(ends | {"place": places.repeat([len(part["view"]) for part in parts])})
         noun = np.where(ends["place"] == Place.SUBJECT, ends["subject"], ends["object"])
         boxed, row = self.photos.find_boxes(ends["view"], noun)
         ends = self._keep(ends, boxed, "no_box")
@@ -110,10 +122,21 @@ class Extraction:
             ends, cell=object_cells(box.to_numpy(), *sizes), **{c.name: c.to_numpy() for c in box}
         )
 
+    def _with_prepositions(self, facts: Columns) -> Columns:
+        """ "Man standing behind a fence" has two slots: "standing behind", and "behind"."""
+        v = self.vocabulary
+        within = v.plainer[facts["link"]]
+        placed = (
+            (v.cell[facts["link"]] == ACTION) & v.has(within, Trait.ONE_WAY) & (v.cell[within] == SPATIAL)
+        )
+        placed &= ~v.has(within, Trait.UPON)  # "riding on" is more than "on", which is common enough
+        more = _only(facts | {"link": within}, placed & (facts["place"] == Place.PREDICATE))
+        return {name: np.r_[column, more[name]] for name, column in facts.items()}
+
     def _reworded(self, facts: Columns) -> Columns:
         """ "Horse has tail" becomes "tail of a horse", and "man has dog" becomes "man with a dog"."""
         v = self.vocabulary
-        has, of, with_, _ = v.landmarks.astype(np.int32)
+        has, of, with_, _ = v.landmarks
         subject, link, target = facts["subject"], facts["link"], facts["object"]
         turned = np.isin(link, (has, with_)) & v.has(target, Trait.PART) & ~v.has(subject, Trait.PART)
         return facts | {
@@ -141,7 +164,9 @@ class Extraction:
     def said_of(self, slots: Slots, subject: np.ndarray, target: np.ndarray) -> Lists:
         v = self.vocabulary
         doer = np.where(slots["place"] == Place.PART_STATE, v.person, v.concept[subject])
-        other = np.where(target == NO_WORD, ANYTHING, v.concept[target])
+        # The caption may come to name the object by its kind, so what is done to any of that kind counts.
+        kind = np.where(slots["cell"] == ACTION, v.plainer[target], target)
+        other = np.where(target == NO_WORD, ANYTHING, v.concept[kind])
         return self.photos.said_of(slots["number"], doer, slots["link"], other)
 
     def _denied(self, slots: Slots) -> Lists:

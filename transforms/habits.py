@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from .arrays import contains, frame, new_relation, relate, route
+from .arrays import contains, frame, holds, new_relation, relate, route
+from .cells import SPATIAL
 from .hashing import mix
 from .lexicon.words import Role, Trait
 from .parcels import Job, Output, Parcel, Tables
@@ -42,7 +43,7 @@ def _noun_tallies(photos: Photos) -> Iterator[pl.DataFrame]:
     general = np.arange(len(v.related), dtype=np.int32)
     general[v.concept] = v.general_concept(np.arange(len(v.concept)))
     replaceable = np.zeros(len(general), bool)
-    skipped = Trait.UNSEEN | Trait.SCENERY | Trait.WORN | Trait.PART
+    skipped = Trait.UNSEEN | Trait.WORN | Trait.PART
     replaceable[general[v.concept[(v.role == Role.NOUN) & ((v.traits & int(skipped)) == 0)]]] = True
     for source in np.unique(photos.source_key):
         members = np.unique(photos.photo[photos.source_key == source])
@@ -66,8 +67,13 @@ def _noun_tallies(photos: Photos) -> Iterator[pl.DataFrame]:
 
 def _link_tallies(slots: Slots) -> Iterator[pl.DataFrame]:
     v = slots.vocabulary
-    # A part's state that repeats the person's verb is the same case.
-    cases = np.flatnonzero(~slots["echo"] & ~(slots["crowded"] & (slots["place"] == Place.ATTRIBUTE)))
+    # A part's state that repeats the person's verb is the same case. Two labelled instances are for `present`.
+    counted = ~slots["echo"] & (slots["alone"] | (slots["place"] != Place.ATTRIBUTE))
+    # Between two like things, a preposition's own converse would seem to hold beside it.
+    counted &= ~holds(v.alike, v.concept[slots["subject"]], v.concept[slots["object"]]) | (
+        slots["cell"] != SPATIAL
+    )
+    cases = np.flatnonzero(counted)
     owner, second = slots.context.flatten(cases)
     differs = v.concept[second] != v.concept[slots.word[cases[owner]]]
     row = np.r_[cases, cases[owner[differs]]]
@@ -76,7 +82,7 @@ def _link_tallies(slots: Slots) -> Iterator[pl.DataFrame]:
         "second": np.r_[np.full(len(cases), _TOTAL, np.int32), second[differs]],
     }
     rows = pl.DataFrame(
-        columns | {"source": slots["source"][row], "scope": v.general_concept(slots.anchor[row])}
+        columns | {"source": slots["source"][row], "scope": v.general_concept(slots["anchor"][row])}
     )
     for scoped in (rows.cast({"scope": pl.Int32}), rows.with_columns(scope=pl.lit(EVERYWHERE, pl.Int32))):
         yield scoped.group_by(pl.all()).agg(n=pl.len().cast(pl.Int32))

@@ -77,7 +77,7 @@ class Photos:
 
     @cached_property
     def boxes(self) -> pl.DataFrame:
-        """By view and noun: its largest instance's box, and whether another instance lies elsewhere."""
+        """By view and noun: its largest instance's box, and how many other boxes lie elsewhere."""
         v, things = self.vocabulary, self.things
         word = v.term_word[things["name"]]
         sized = self.views["width"].to_numpy()[things["view"]] > 0
@@ -93,8 +93,13 @@ class Photos:
         across = np.minimum(x + w, (x + w)[largest]) - np.maximum(x, x[largest])
         down = np.minimum(y + h, (y + h)[largest]) - np.maximum(y, y[largest])
         elsewhere = across.clip(0) * down.clip(0) < area / 2
-        crowded = np.bincount(run, elsewhere) > 0
-        return rows.filter(first).drop("area").with_columns(crowded=crowded).reverse()
+        distinct = np.r_[True, (np.diff(x) != 0) | (np.diff(y) != 0) | (np.diff(area) != 0)][: len(x)]
+        return (
+            rows.filter(first)
+            .drop("area")
+            .with_columns(others=np.bincount(run, elsewhere & distinct))
+            .reverse()
+        )
 
     def find_boxes(self, view: np.ndarray, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of these nouns have a box, and their rows in `boxes`."""

@@ -10,7 +10,7 @@ from .arrays import Lists
 from .condense import BOX
 from .hashing import mix
 from .lexicon.scales import Stance
-from .lexicon.words import Trait
+from .lexicon.words import Form, Trait
 from .vocabulary.table import NO_WORD, Vocabulary
 
 
@@ -26,13 +26,14 @@ class Place(enum.IntEnum):
     ARGUMENT_SWAP = 6
 
 
-# What a row is made from. A slot also has `photo`, `train`, `crowded`, `echo`, `context` and `denied`.
+# What a row is made from. A slot also has `photo`, `train`, `anchor`, `alone`, `crowded`, `echo`, `context` and `denied`.
 CAPTION_COLUMNS = ["view", "source", "place", "cell", "subject", "link", "object", "other", *BOX]
 
 
 class Slots:
     """A table of slots, with its columns as arrays.
 
+    `anchor` is the noun that stays, as first written; it says most about what else may be true.
     `context` is what else the photo is said to hold: for a noun, every concept in it; for a link, the other
     words said of such things. `denied` holds the attributes that VAW labels false of the instance.
     """
@@ -64,12 +65,6 @@ class Slots:
         )
 
     @cached_property
-    def anchor(self) -> np.ndarray:
-        """The noun that stays, and says most about what else may be true."""
-        subject = np.isin(self["place"], (Place.OBJECT, Place.ATTRIBUTE))
-        return np.where(subject, self["subject"], self["object"])
-
-    @cached_property
     def stance(self) -> np.ndarray:
         has, subject = self.vocabulary.has, self["subject"]
         kinds = (self["place"] == Place.PART_STATE, has(subject, Trait.PERSON), has(subject, Trait.ANIMAL))
@@ -79,7 +74,13 @@ class Slots:
 
     @cached_property
     def context(self) -> Lists:
-        return Lists.of(self.rows["context"])
+        said = Lists.of(self.rows["context"])
+        if "turned" not in self.rows.columns:
+            return said
+        owner, words = said.flatten(np.arange(len(self)))
+        turned = self["turned"][owner]
+        words[turned] = self.vocabulary.converse[words[turned]]
+        return Lists(said.offsets - said.offsets[0], words)
 
     @cached_property
     def denied(self) -> Lists:
@@ -106,5 +107,7 @@ class Slots:
         )
         stays = self.is_noun | (place == Place.ARGUMENT_SWAP)
         links = np.where(stays, link, np.where(place == Place.ATTRIBUTE_SWAP, link ^ other, blank))
-        shape = np.where(self.is_noun, v.form[self.word], v.family[self.word] * (place == Place.PREDICATE))
+        form = v.form[self.word]
+        # A subject has no article, so only its number shows.
+        shape = np.select((place == Place.SUBJECT, place == Place.OBJECT), (form == Form.PLURAL, form), 0)
         return mix(self["source"], self["train"], place, self["cell"], things, links, shape)

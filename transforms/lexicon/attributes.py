@@ -4,15 +4,18 @@ from collections.abc import Container
 from functools import cache
 
 from . import grammar, lists, scales, wordnet
-from .predicates import verb_meaning
+from .predicates import fits, verb_meaning
 from .words import Meaning, Reading, Role, Trait, Word
 
 _NO_MEANING: Meaning = frozenset()
 
 
 def _attribute(text: str, meaning: Meaning) -> Word:
-    touchy = text in lists.listed("attributes", "people", "sensitive")
-    return Word(Role.ATTRIBUTE, text, text, Trait.SENSITIVE if touchy else Trait.NONE, meaning)
+    traits = Trait.SENSITIVE if text in lists.listed("attributes", "people", "sensitive") else Trait.NONE
+    verb = grammar.lemma(text, "v") if text.endswith("ing") else None
+    if verb and (text in lists.listed("verbs", "needs_more") or not fits(verb, "in")):
+        traits |= Trait.UNSEEN
+    return Word(Role.ATTRIBUTE, text, text, traits, meaning)
 
 
 @cache

@@ -18,6 +18,8 @@ _CLASS_TRAITS = {
     "collective": Trait.SEVERAL,
     "multicolored": Trait.MULTICOLORED,
     "composite": Trait.COMPOSITE,
+    "mount": Trait.MOUNT,
+    "surrounding": Trait.SURROUNDING,
 }
 # A noun this close to WordNet's root ("artifact", "organism") says almost nothing.
 _SHALLOW = 6
@@ -50,7 +52,9 @@ def _noun(text: str, concept: str) -> Word:
             traits |= Trait.SENSITIVE
         if wordnet.named("animal") in wordnet.lineage(senses[0]) and not traits & (Trait.PERSON | Trait.PART):
             traits |= Trait.ANIMAL
-        general = len(wordnet.lineage(senses[0])) < _SHALLOW or mostly_abstract(concept)
+        general = (
+            len(wordnet.lineage(senses[0])) < _SHALLOW or mostly_abstract(concept) or _names_a_kind(concept)
+        )
         if general and not traits & (Trait.SCENERY | Trait.PERSON):
             traits |= Trait.UNSEEN
     if any(listed_attribute(token) for token in text.split()[:-1]):  # "black bear" takes no second colour
@@ -66,10 +70,32 @@ def _noun(text: str, concept: str) -> Word:
     return Word(Role.NOUN, text, concept, traits, form=form, place=_place(concept))
 
 
+def _names_a_kind(concept: str) -> bool:
+    """ "Electronic device" is as general as "device", and "working" is hardly a noun."""
+    start, _, last = concept.rpartition(" ")
+    if start:
+        return last in (
+            "device",
+            "equipment",
+            "material",
+            "animal",
+            "vehicle",
+            "food",
+            "tool",
+            "instrument",
+            "utensil",
+        )
+    return last.endswith("ing") and grammar.lemma(last, "v") not in (None, last)
+
+
 def _place(concept: str) -> int:
     if concept in lists.listed("nouns", "enclosing", "words"):
         return 1
-    return 2 if in_class(concept, "underfoot") else int(in_class(concept, "enclosing"))
+    return (
+        2
+        if in_class(concept, "underfoot")
+        else int(in_class(concept, "enclosing") or in_class(concept, "mass"))
+    )
 
 
 def _plain_name(tokens: list[str]) -> list[str]:
@@ -89,7 +115,9 @@ def _caption_word(tokens: list[str], uses: int, trusted: bool) -> Word | None:
         return None
     if concept := _lemma(text):
         return (
-            None if concept in vague or text in vague else _noun(text.replace("t shirt", "t-shirt"), concept)
+            None
+            if concept in vague or text in vague
+            else _noun(lists.load("nouns")["spellings"].get(text, text), concept)
         )
     head = _lemma(tokens[-1])
     compound = len(tokens) == 2 and head and head not in vague and _is_noun_modifier(tokens[0])
@@ -100,7 +128,13 @@ def _caption_word(tokens: list[str], uses: int, trusted: bool) -> Word | None:
 
 
 def _is_noun_modifier(token: str) -> bool:
-    return _lemma(token) == token and not in_class(token, "vague") and not in_class(token, "sensitive")
+    number = any(wordnet.synset(n).category == "quantity" for n in wordnet.common_senses(token, "n", 1))
+    return (
+        _lemma(token) == token
+        and not number
+        and not in_class(token, "vague")
+        and not in_class(token, "sensitive")
+    )
 
 
 @cache
@@ -110,9 +144,44 @@ def _token_hints(token: str) -> tuple[Word, ...]:
     return tuple(nouns)
 
 
+def plainer_noun(word: Word) -> Word | None:
+    several = word.traits & Trait.SEVERAL
+    if word.traits & Trait.PERSON:
+        return read_noun("people" if several else "person").word
+    if word.traits & Trait.PART or word.form == Form.PLURAL:
+        return None
+    lineages = [wordnet.lineage(sense) for sense in noun_senses(word.concept)[:1]]
+    kinds = lists.load("nouns")["plainer"].items()
+    name = next(
+        (name for kind, name in kinds for lineage in lineages if wordnet.named(kind) in lineage), None
+    )
+    return read_noun(name).word if name else None
+
+
+def head_noun(word: Word) -> Word | None:
+    """ "Table" for "coffee table", but nothing for "teddy bear", which is no bear."""
+    head = (
+        read_noun(word.text.rpartition(" ")[2]).word if word.role == Role.NOUN and " " in word.text else None
+    )
+    kinds = (
+        {above for sense in noun_senses(word.concept)[:1] for above in wordnet.lineage(sense)}
+        if head
+        else set()
+    )
+    return (
+        head
+        if head and head.concept != word.concept and kinds.intersection(noun_senses(head.concept))
+        else None
+    )
+
+
 def read_noun(name: str, uses: int = 1, trusted: bool = False) -> Reading:
     """`uses` counts the name in the data. A `trusted` name, a user's own, need not be in WordNet."""
-    tokens = grammar.tokens(name)
+    if adverb := lists.load("nouns")["adverbs"].get(name):
+        return Reading(
+            Word(Role.NOUN, adverb, adverb, Trait.ADVERBIAL | Trait.UNSEEN, form=Form.MASS, place=3)
+        )
+    tokens = grammar.tokens(lists.load("nouns")["spellings"].get(name, name))
     plain = _plain_name(tokens)
     word = _caption_word(plain, uses, trusted)
     hints = [hint for token in tokens[:-1] or tokens if (hint := listed_attribute(token))]

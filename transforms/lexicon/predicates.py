@@ -24,6 +24,10 @@ def preposition(text: str) -> Word:
     meaning = scales.entries("prepositions").get(text, _NO_MEANING)
     if text in lists.load("prepositions")["converses"] or text == "inside":
         traits |= Trait.ONE_WAY
+    if text in lists.listed("prepositions", "mirrors", "words"):
+        traits |= Trait.REVERSIBLE
+    if ("contact", "on") in meaning:
+        traits |= Trait.UPON
     return Word(Role.PREDICATE, text, text, traits, meaning, spatial=True)
 
 
@@ -64,7 +68,7 @@ def verb_meaning(verb: str, following: str | None) -> Meaning:
     return inherited or scales.antonym_meaning(verb, "v")
 
 
-def _fits(verb: str, following: str) -> bool:
+def fits(verb: str, following: str) -> bool:
     """Whether the verb can go without an object ("man putting in a room" cannot), or take one."""
     senses = [wordnet.synset(number) for number in wordnet.common_senses(verb, "v", 2 if following else 5)]
     if following in _PARTICLES or grammar.gerund(verb) in lists.listed("verbs", "objectless"):
@@ -89,13 +93,19 @@ def _verb_phrase(token: str, following: str) -> Word | None:
     meaning = verb_meaning(verb, following)
     if following == "of" or ing in lists.listed("verbs", "unreadable"):
         return None
-    traits = Trait.NONE
+    traits = Trait.INSTRUMENTAL if following == "with" else Trait.NONE
+    if ing in lists.listed("verbs", "particular"):
+        traits |= Trait.PARTICULAR
+    if not following and ing != "wearing" and any(scale in ("task", "reach") for scale, _ in meaning):
+        traits |= Trait.HANDLING
+    if ing in lists.listed("verbs", "of_animals"):
+        traits |= Trait.OF_ANIMALS
     if {ing, text} & lists.listed("verbs", "unseen") and text not in scales.entries("verbs"):
         traits |= Trait.UNSEEN
     elif (meaning or ing == "holding") and ing not in lists.listed("verbs", "mutual"):
         traits |= Trait.ONE_WAY if following in ("", "on") else Trait.NONE
-    fits = _fits(verb, following) or text in scales.entries("verbs") or f"{text} _" in scales.entries("verbs")
-    return Word(Role.PREDICATE, text, verb, traits, meaning) if fits else None
+    whole = fits(verb, following) or text in scales.entries("verbs") or f"{text} _" in scales.entries("verbs")
+    return Word(Role.PREDICATE, text, verb, traits, meaning, following=following) if whole else None
 
 
 def read_predicate(label: str) -> Reading:
@@ -131,6 +141,35 @@ def _hints(tokens: list[str], unread: bool) -> list[Word]:
 @cache
 def _hinted_verb(verb: str) -> Word | None:
     return _verb_phrase(grammar.gerund(verb), "") or _verb_phrase(grammar.gerund(verb), "on")
+
+
+def read_setting(label: str, before_place: str) -> Reading:
+    """A verb that is known to need no object, with the preposition that its place takes."""
+    found = read_predicate(f"{label} {before_place or 'in'}")
+    verb = grammar.lemma(label, "v")
+    if not verb or label in lists.listed("verbs", "unreadable"):
+        return found
+    traits = Trait.UNSEEN if label in lists.listed("verbs", "unseen") else Trait.NONE
+    traits |= Trait.NONE if before_place else Trait.ADVERBIAL
+    text = f"{label} {before_place}".strip()
+    meaning = verb_meaning(verb, before_place or None)
+    return Reading(
+        Word(Role.PREDICATE, text, verb, traits, meaning, following=before_place or "-"), found.hints
+    )
+
+
+def plainer_predicate(word: Word) -> Word | None:
+    plainer = lists.load("verbs")["plainer"]
+    verb, _, rest = word.text.partition(" ")
+    if (
+        verb in lists.listed("verbs", "resting")
+        and rest in scales.entries("prepositions")
+        and rest not in ("on", "in")
+    ):
+        return preposition(rest)
+    return next(
+        (preposition(text) for text in plainer if word.text in lists.listed("verbs", "plainer", text)), None
+    )
 
 
 def read_part_state(part: str, state: str) -> Reading:

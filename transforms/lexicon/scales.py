@@ -73,12 +73,12 @@ def contrasts(meanings: Sequence[Meaning]) -> np.ndarray:
         for stance in Stance:
             if (scale.get("subjects") == "part") != (stance == Stance.BODY_PART):
                 continue
-            # A cup that stands on a table also sits on it.
-            figurative = scale.get("subjects") == "animate" and stance == Stance.THING
+            if scale.get("subjects") == "animate" and stance == Stance.THING:
+                continue  # a cup that stands on a table also sits on it
             blends = _blends(scale, stance)
             for first, rows in by_value.items():
                 for second, columns in by_value.items():
-                    blend = figurative or frozenset((first, second)) in blends
+                    blend = frozenset((first, second)) in blends
                     found = (
                         Contrast.SAME if first == second else Contrast.BLEND if blend else Contrast.EXCLUDE
                     )

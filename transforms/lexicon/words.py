@@ -24,6 +24,15 @@ class Trait(enum.IntFlag):
     SEVERAL = enum.auto()
     MULTICOLORED = enum.auto()
     COMPOSITE = enum.auto()
+    SURROUNDING = enum.auto()
+    REVERSIBLE = enum.auto()  # a preposition whose converse says exactly the same
+    INSTRUMENTAL = enum.auto()  # "cutting with"
+    PARTICULAR = enum.auto()  # a verb that needs its object named exactly
+    UPON = enum.auto()
+    HANDLING = enum.auto()  # a verb of work on its direct object
+    OF_ANIMALS = enum.auto()  # a verb
+    MOUNT = enum.auto()  # what a person or animal gets onto
+    ADVERBIAL = enum.auto()  # "outdoors", and a verb that stands before it
     ONE_WAY = enum.auto()  # a predicate that is false with its two things the other way round
 
 
@@ -36,7 +45,7 @@ class Form(enum.IntEnum):
     UNIQUE = 3
 
 
-PLACE_PREPOSITIONS = ("at", "in", "on")
+PLACE_PREPOSITIONS = ("at", "in", "on", "")
 Meaning = frozenset[tuple[str, str]]  # (scale, value) pairs
 
 
@@ -49,6 +58,7 @@ class Word(NamedTuple):
     form: Form = Form.COUNT
     place: int = 0  # index into PLACE_PREPOSITIONS
     spatial: bool = False
+    following: str = ""  # a verb's preposition
 
 
 class Reading(NamedTuple):

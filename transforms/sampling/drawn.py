@@ -23,6 +23,7 @@ def _rivals(v: Vocabulary, word: int, stance: int) -> np.ndarray:
         members &= (v.cell == v.cell[word]) & (
             v.contrast[stance, v.meaning[word], v.meaning] == Contrast.EXCLUDE
         )
+        members &= v.following == v.following[word]
     found = np.flatnonzero(members)
     return found[np.argsort(v.key[found])]
 
@@ -30,8 +31,10 @@ def _rivals(v: Vocabulary, word: int, stance: int) -> np.ndarray:
 def _pools(slots: Slots) -> tuple[np.ndarray, Lists]:
     """Each slot's pool, and the pools' words."""
     v = slots.vocabulary
-    links = (v.meaning[slots.word].astype(np.int64) * 32 + slots["cell"]) * 4 + slots.stance
-    _, first, pool = np.unique(np.where(slots.is_noun, -1 - v.form[slots.word], links), True, True)
+    links = mix(v.meaning[slots.word], v.following[slots.word], slots["cell"], slots.stance)
+    _, first, pool = np.unique(
+        np.where(slots.is_noun, v.form[slots.word].astype(np.uint64), links), True, True
+    )
     words = [_rivals(v, slots.word[n], slots.stance[n]) for n in first.tolist()]
     return pool, Lists(np.cumsum([0, *map(len, words)]), np.concatenate(words))
 

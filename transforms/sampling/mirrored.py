@@ -11,7 +11,7 @@ from ..slots import Slots
 
 # No caption needs more rows than this in one cell, and so no key grows without bound.
 CAPTION_LIMIT = 1000
-_ROUNDS, _REACH, _PATIENCE = 16, 4, 2
+_ROUNDS, _REACH, _PATIENCE = 16, 4, 3
 
 # Given slots and replacements, the positions of those that pass.
 Passing = Callable[[np.ndarray, np.ndarray], np.ndarray]

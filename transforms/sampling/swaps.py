@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from ..arrays import holds
+from ..cells import ACTION
 from ..extract import Extraction
 from ..habits import Habits
 from ..lexicon.scales import Contrast
@@ -67,14 +68,25 @@ def argument_swaps(links: Slots, extraction: Extraction, drops: Counter[str]) ->
     def either(c: Candidates, traits: Trait) -> np.ndarray:
         return c.noun_has("subject", traits) | c.noun_has("object", traits)
 
+    def maybe_backwards(c: Candidates) -> np.ndarray:
+        """Annotators write "dog on bandana" and "horse holding man" when they mean the reverse."""
+        upon, large = v.has(c["link"], Trait.UPON), Trait.MOUNT | Trait.ANIMAL | Trait.PERSON
+        unsupported = c.noun_has("subject", large | Trait.SCENERY) | c.noun_has("object", Trait.SCENERY)
+        one_kind = v.plainer[c["subject"]] == v.plainer[c["object"]]  # cheese on bread, bread on cheese
+        on_person = (
+            c.noun_has("object", Trait.PERSON) & ~c.noun_has("subject", Trait.PERSON) & (c["cell"] == ACTION)
+        )
+        return (upon & (one_kind | unsupported & ~c.noun_has("object", Trait.MOUNT))) | (
+            on_person & ~v.has(c["link"], Trait.OF_ANIMALS)
+        )
+
     screens = {
         "excluded": lambda c: excluded.banned_pair(v, c["subject"], c["object"]),
         "ungroundable": lambda c: either(c, Trait.UNSEEN),
         "related": lambda c: holds(v.alike, v.concept[c["subject"]], v.concept[c["object"]]),
         "compatible": lambda c: ~v.has(c.original, Trait.ONE_WAY),
         "present": reverse_said,
-        # Annotators write "man on shirt" for "shirt on man", and a tree may stand on both sides.
-        "likely": lambda c: either(c, Trait.PART | Trait.WORN | Trait.SEVERAL),
+        "likely": lambda c: either(c, Trait.PART | Trait.WORN | Trait.SEVERAL) | maybe_backwards(c),
     }
     kept = passing(Candidates(slots, np.arange(len(slots)), slots.word), screens, drops)
     return slots.rows[kept].with_columns(

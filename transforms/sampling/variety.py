@@ -10,7 +10,7 @@ from ..hashing import mix
 from ..parcels import Count, Job, Output, Parcel, Tables
 from ..vocabulary.table import Vocabulary
 
-_PAIR_SHARE, _CAPTION_SHARE = 1 / 4, 1 / 10
+_PAIR_SHARE, _CAPTION_SHARE = 0.4, 0.1
 _HARMLESS = 50  # twins; so few dominate nothing
 
 

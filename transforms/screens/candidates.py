@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Lists, marked
 from ..habits import Habits
 from ..lexicon.words import Trait
-from ..slots import Slots
+from ..slots import Place, Slots
 from ..vocabulary.table import Vocabulary
 
 
@@ -57,12 +57,22 @@ class Candidates:
         return self.slots.word[self.index]
 
     @cached_property
+    def caption(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The subject, link and object, with the replacement in its place."""
+        place = self["place"]
+        return (
+            np.where(place == Place.SUBJECT, self.replacement, self["subject"]),
+            np.where(self.is_noun | (place == Place.ARGUMENT_SWAP), self["link"], self.replacement),
+            np.where(place == Place.OBJECT, self.replacement, self["object"]),
+        )
+
+    @cached_property
     def is_noun(self) -> np.ndarray:
         return self.slots.is_noun[self.index]
 
     @cached_property
     def anchor(self) -> np.ndarray:
-        return self.slots.anchor[self.index]
+        return self["anchor"]
 
     @cached_property
     def stance(self) -> np.ndarray:

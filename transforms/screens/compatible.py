@@ -4,7 +4,7 @@ import numpy as np
 
 from ..cells import ACTION, SPATIAL
 from ..habits import Habit
-from ..lexicon.scales import Contrast
+from ..lexicon.scales import Contrast, Stance
 from ..slots import Place
 from .candidates import Candidates
 
@@ -22,7 +22,8 @@ def drops(c: Candidates) -> np.ndarray:
 def _may_hold_together(c: Candidates) -> np.ndarray:
     unlisted = c.contrast == Contrast.NONE
     verbs = (c["place"] == Place.PREDICATE) & (c["cell"] == ACTION)
-    apart = c.where(unlisted & verbs, _apart_in_data) | c.where(unlisted & ~verbs, _apart_by_label)
+    apart = c.where(verbs & (c.stance == Stance.PERSON) & (c.contrast != Contrast.EXCLUDE), _apart_in_data)
+    apart |= c.where(unlisted & ~verbs, _apart_by_label)
     return (c.contrast != Contrast.EXCLUDE) & ~apart
 
 

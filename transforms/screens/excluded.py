@@ -8,8 +8,7 @@ from .candidates import Candidates
 
 
 def bars(c: Candidates) -> np.ndarray:
-    banned = c.vocabulary.banned
-    return banned[c.replacement] | banned[c["subject"]] | banned[c["link"]] | banned[c["object"]]
+    return c.vocabulary.banned[np.stack(c.caption)].any(0)
 
 
 def drops(c: Candidates) -> np.ndarray:

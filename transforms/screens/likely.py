@@ -9,19 +9,23 @@ from ..lexicon.words import Trait
 from ..slots import Place
 from .candidates import Candidates
 
-_SKIPPED = Trait.SCENERY | Trait.WORN | Trait.PART
-
 
 def bars(c: Candidates) -> np.ndarray:
     """What annotators skip, and things of which two rival words are often both true."""
     cell = c["cell"]
-    several = c["crowded"] | c.noun_has("subject", Trait.SEVERAL)
+    several = (c["crowded"] | c.noun_has("subject", Trait.SEVERAL)) & (cell != MATERIAL)
     mixed = ((cell == COLOR) & c.noun_has("subject", Trait.MULTICOLORED)) | (
         (cell == MATERIAL) & c.noun_has("subject", Trait.COMPOSITE)
     )
-    # A wheel on a car is also under it.
-    attached = (cell == SPATIAL) & c.noun_has("subject", Trait.PART | Trait.WORN)
-    skipped = c.is_noun & c.vocabulary.has(c.replacement, _SKIPPED)
+    # A wheel on a car is also under it, and grass behind a cow is also in front of it.
+    attached = (cell == SPATIAL) & (
+        c.noun_has("subject", Trait.PART | Trait.WORN | Trait.SURROUNDING)
+        | c.noun_has("object", Trait.SURROUNDING | Trait.WORN)
+    )
+    # What someone holds or works on is not background.
+    handled = (c["place"] == Place.OBJECT) & c.noun_has("link", Trait.HANDLING)
+    v = c.vocabulary
+    skipped = v.has(c.replacement, Trait.WORN | Trait.PART) | (v.has(c.replacement, Trait.SCENERY) & ~handled)
     return skipped | attached | ((c["place"] == Place.ATTRIBUTE) & (several | mixed))
 
 

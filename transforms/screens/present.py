@@ -25,9 +25,11 @@ def _said(c: Candidates) -> np.ndarray:
         # A person's verbs count against the states of their hands and feet.
         contrast = np.maximum(
             v.contrast[(stance, *meanings)],
-            v.contrast[(Stance.PERSON, *meanings)] * (stance == Stance.BODY_PART) * (said != c.original[at]),
+            v.contrast[(Stance.PERSON, *meanings)] * (stance == Stance.BODY_PART),
         )
         kin = holds(v.related, v.concept[said], v.concept[replacement])
-        return (contrast >= Contrast.BLEND) | (kin & (contrast != Contrast.EXCLUDE))
+        return ((contrast >= Contrast.BLEND) | (kin & (contrast != Contrast.EXCLUDE))) & (
+            said != c.original[at]
+        )
 
     return c.any_in(c.slots.context, may_mean)

@@ -22,7 +22,7 @@ from .table import NO_WORD, Vocabulary, pair_keys
 
 # Keeps a recorded cosine below the threshold on any device.
 _MARGIN = 2e-5
-_FAMILIES = ("action", "color", "material", "size", "place", "vertical", "depth", "side", "enclosure")
+_FAMILIES = ("action", "color", "material", "size", "place")
 _BLANK = Word(Role.NOUN, "", "nothing known")
 
 
@@ -38,7 +38,12 @@ def describe(tables: Tables, job: Job) -> Iterator[Output]:
 
     noun_concepts = dict(zip(noun_names, nouns.tolist(), strict=True))
 
-    stated = set(readings.term_words)
+    # A swap's nouns may give way to their plainer words.
+    stated = {
+        *readings.term_words,
+        *(readings.plainer[n] for n in readings.term_words),
+        *(readings.heads[n] for n in readings.term_words),
+    }
     fillers = [n for n, word in enumerate(words) if n in stated and not word.traits & Trait.UNSEEN]
     attributes = [n for n in fillers if words[n].role == Role.ATTRIBUTE]
     labelled = labelled_terms(job.words)
@@ -78,6 +83,7 @@ def describe(tables: Tables, job: Job) -> Iterator[Output]:
         concept=concept,
         traits=np.array([word.traits for word in words], np.int32),
         form=np.array([word.form for word in words], np.int8),
+        following=_numbered([word.following for word in words]),
         place=np.array([word.place for word in words], np.uint64),
         cell=cell.astype(np.int8),
         meaning=_numbered([word.meaning for word in words]),
@@ -85,6 +91,8 @@ def describe(tables: Tables, job: Job) -> Iterator[Output]:
         spelled_like=np.array([noun_concepts.get(word.text, -1) for word in words], np.int32),
         label_types=_label_types(words, job.words),
         converse=np.array([*readings.converses, NO_WORD], np.int32),
+        plainer=np.array([*readings.plainer, NO_WORD], np.int32),
+        head=np.array([*readings.heads, NO_WORD], np.int32),
         banned=_banned(readings, words, job.exclusions),
         vector_row=vector_row,
         vectors=vectors,
@@ -93,7 +101,7 @@ def describe(tables: Tables, job: Job) -> Iterator[Output]:
         **kinship._asdict(),
         aliases=np.unique(pair_keys(*_word_pairs(readings, Role.PREDICATE, job.words.predicate_aliases))),
         banned_pairs=np.unique(np.concatenate(list(banned_pairs))),
-        landmarks=np.array(readings.landmarks),
+        landmarks=np.array(readings.landmarks, np.int32),
         spelling=pl.DataFrame([spell(word) for word in words], SPELLING, orient="row"),
     )
     yield Parcel("vocabulary", 0, vocabulary.tables())
@@ -113,9 +121,7 @@ def _numbered(values: Sequence[object]) -> np.ndarray:
 
 def _family(word: Word) -> str:
     if word.role == Role.PREDICATE:
-        return (
-            min((s for s, _ in word.meaning if s in _FAMILIES), default="place") if word.spatial else "action"
-        )
+        return "place" if word.spatial else "action"
     kinds = {scales.scales().get(scale, {}).get("kind") for scale, _ in word.meaning}
     return next((kind for kind in ("color", "material", "size") if kind in kinds), "action")
 

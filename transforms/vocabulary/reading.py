@@ -7,8 +7,8 @@ import polars as pl
 from ..condense import Label
 from ..lexicon import predicates
 from ..lexicon.attributes import read_attribute
-from ..lexicon.nouns import read_noun
-from ..lexicon.words import PLACE_PREPOSITIONS, Reading, Role, Word
+from ..lexicon.nouns import head_noun, plainer_noun, read_noun
+from ..lexicon.words import PLACE_PREPOSITIONS, Reading, Role, Trait, Word
 from ..parcels import WordFiles
 from .table import NO_WORD
 
@@ -18,7 +18,7 @@ class Readings:
 
     def __init__(self, terms: pl.DataFrame, files: WordFiles) -> None:
         self.words: list[Word] = []
-        self._numbers: dict[tuple[Role, str], int] = {}
+        self._numbers: dict[tuple[Role, str, bool], int] = {}
         self.term_keys: list[int] = []
         self.term_words: list[int] = []
         self.term_hints: list[list[int]] = []
@@ -46,7 +46,14 @@ class Readings:
                 self.term_keys.append((key + offset) % 2**64)
                 self.term_words.append(self.number(reading.word))
                 self.term_hints.append([self.number(hint) for hint in reading.hints])
-        self.converses = [self.number(predicates.converse(word)) for word in self.words]
+        self.plainer: list[int] = []
+        self.heads: list[int] = []
+        self.converses: list[int] = []
+        for word in self.words:  # grows while it is read
+            plainer = {Role.NOUN: plainer_noun, Role.PREDICATE: predicates.plainer_predicate}.get(word.role)
+            self.plainer.append(self.number(plainer and plainer(word) or word))
+            self.heads.append(self.number(head_noun(word) or word))
+            self.converses.append(self.number(predicates.converse(word)))
 
     def _read(self, text: str, label: int, uses: int, own: bool) -> list[Reading]:
         if label == Label.NOUN:
@@ -56,14 +63,16 @@ class Readings:
         if label == Label.PREDICATE:
             return [predicates.read_predicate(text)]
         if label == Label.SETTING:  # the place's noun chooses among these
-            return [predicates.read_predicate(f"{text} {preposition}") for preposition in PLACE_PREPOSITIONS]
+            return [predicates.read_setting(text, preposition) for preposition in PLACE_PREPOSITIONS]
         part, _, state = text.partition(" ")
         return [predicates.read_part_state(part, state)]
 
     def number(self, word: Word | None) -> int:
         if word is None:
             return NO_WORD
-        number = self._numbers.setdefault((word.role, word.text), len(self.words))
+        number = self._numbers.setdefault(
+            (word.role, word.text, Trait.ADVERBIAL in word.traits), len(self.words)
+        )
         if number == len(self.words):
             own = self._own_scales.get(word.text) if word.role != Role.NOUN else None
             self.words.append(word._replace(meaning=word.meaning | own) if own else word)
@@ -77,4 +86,4 @@ class Readings:
             Role.PREDICATE: predicates.read_predicate,
         }
         word = reader[role](text).word  # type: ignore[operator]
-        return self._numbers.get((role, word.text if word else text), NO_WORD)
+        return self._numbers.get((role, word.text if word else text, False), NO_WORD)

@@ -28,6 +28,7 @@ class Vocabulary:
     concept: np.ndarray
     traits: np.ndarray
     form: np.ndarray
+    following: np.ndarray
     place: np.ndarray
     cell: np.ndarray  # of an attribute or predicate
     meaning: np.ndarray
@@ -35,6 +36,8 @@ class Vocabulary:
     spelled_like: np.ndarray  # the concept of the noun with this text: "glass"
     label_types: np.ndarray  # a bit for each of VAW's finer types
     converse: np.ndarray
+    plainer: np.ndarray  # a vaguer word that this one makes true ("person", "near"), or itself
+    head: np.ndarray  # "table" for "coffee table", or itself
     banned: np.ndarray  # by the builder
     vector_row: np.ndarray  # -1 for a word that cannot fill a slot
     vectors: np.ndarray
