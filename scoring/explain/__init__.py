@@ -16,7 +16,7 @@ from ..models.choice import names_plugin
 from ..models.provenance import options_of
 from ..outputs import check_free
 from ..pictures import StrPath, load_picture
-from .drawing import draw
+from .drawing import draw, is_heatmap
 from .occlusion import GRID, Heatmap, occlude
 from .words import replace_word
 
@@ -49,7 +49,8 @@ def explain(
         raise OptionError(f"--grid is a whole number from 2 to {_FINEST_GRID}, not {grid!r}.")
     if (out := Path(out)).suffix.lower() != ".png":
         raise OptionError(f"--out {out}: the heatmap is a PNG, so end its name with .png.")
-    check_free([out])
+    if not is_heatmap(out):
+        check_free([out])
     path = Path(os.path.abspath(image))
     picture = Picture(path.as_posix(), image_key(path.as_posix()), path, load_picture(image))
 

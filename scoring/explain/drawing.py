@@ -3,6 +3,7 @@
 import io
 import textwrap
 import warnings
+from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,6 +11,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from PIL import Image
 
 from ..outputs import MARK
 from .occlusion import Heatmap
@@ -54,6 +56,15 @@ def draw(heatmap: Heatmap, word: str, model: str) -> bytes:
     return file.getvalue()
 
 
+def is_heatmap(path: Path) -> bool:
+    """Whether `draw` made this file, so that it may be overwritten."""
+    try:
+        with Image.open(path) as image:
+            return image.info.get("Software") == MARK
+    except (OSError, Image.DecompressionBombError):
+        return False
+
+
 def _meaning(heatmap: Heatmap, word: str) -> str:
     if not heatmap.heat.any():
         return "No part of the picture changes the score"
@@ -63,7 +74,7 @@ def _meaning(heatmap: Heatmap, word: str) -> str:
 
 
 def _draw_regions(axes: Axes, boxes: np.ndarray, heat: np.ndarray, colours: ScalarMappable) -> None:
-    strengths = np.abs(2 * colours.norm(heat) - 1)
+    strengths = np.abs(heat) / colours.get_clim()[1]
     for number in strengths.argsort():  # the strongest on top
         left, top, right, bottom = boxes[number]
         colour, strength = colours.to_rgba(heat[number])[:3], float(strengths[number])

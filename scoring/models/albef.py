@@ -41,7 +41,7 @@ class Albef(PixelMatcher):
     def __init__(
         self, tokenizer: Any, max_tokens: int, vision: BlipVisionConfig, text: BertConfig, first_fusion: int
     ) -> None:
-        size = {"height": vision.image_size, "width": vision.image_size}
+        size: Any = {"height": vision.image_size, "width": vision.image_size}
         super().__init__(tokenizer, max_tokens, BlipImageProcessorPil(size=size))
         # BLIP's layer, as BERT's own turns causal once it is given cross-attention.
         fusion = BlipTextConfig(

@@ -14,7 +14,7 @@ SPARE = r"^(vision|text)_proj\."  # the contrastive head
 
 class Blip(PixelMatcher):
     def __init__(self, model: BlipForImageTextRetrieval, processor: Any) -> None:
-        max_tokens = min(35, model.config.text_config.max_position_embeddings)
+        max_tokens = min(35, model.config.get_text_config().max_position_embeddings)
         super().__init__(processor.tokenizer, max_tokens, processor.image_processor)
         self.vision, self.text, self.head = model.vision_model, model.text_encoder, model.itm_head
 

@@ -25,7 +25,7 @@ class BridgeTower(PixelMatcher):
     """The stock model runs its image tower for each caption, so here the tower's outputs are replayed."""
 
     def __init__(self, model: BridgeTowerForImageAndTextRetrieval, processor: Any) -> None:
-        text = model.config.text_config
+        text = model.config.get_text_config()
         max_tokens = text.max_position_embeddings - text.pad_token_id - 1  # RoBERTa counts from there
         super().__init__(processor.tokenizer, max_tokens, processor.image_processor)
         self.crop = 1.0 if self.processor.do_center_crop else None

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING, AutoConfig
+from transformers import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING, AutoConfig, PreTrainedTokenizerBase
 from transformers.utils import logging
 
 from ...schemas.errors import InputError, SetupError
@@ -41,7 +41,7 @@ def from_pretrained(cls: Any, name: str, options: ModelOptions, **keywords: Any)
     """`cls.from_pretrained`, with one clear error, and no remote code unless the user asked for it."""
     try:
         with _quiet():
-            return cls.from_pretrained(name, trust_remote_code=options.trust_remote_code, **keywords)
+            loaded = cls.from_pretrained(name, trust_remote_code=options.trust_remote_code, **keywords)
     except _LOADING_ERRORS as error:
         cause = " ".join(str(error).split())
         if "trust_remote_code" in cause:
@@ -49,6 +49,11 @@ def from_pretrained(cls: Any, name: str, options: ModelOptions, **keywords: Any)
                 f"{name} brings its own code. Read it, then give --trust-remote-code."
             ) from error
         raise SetupError(f"Can't load {name}: {cause}") from error
+    # Without its files a tokenizer still loads, and reads every word as unknown.
+    tokenizer = getattr(loaded, "tokenizer", loaded)
+    if isinstance(tokenizer, PreTrainedTokenizerBase) and len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise InputError(name, "", "the tokenizer's files are missing", "Save the processor there as well")
+    return loaded
 
 
 def load_pretrained(cls: Any, name: str, options: ModelOptions, spare: str = "", **keywords: Any) -> Any:

@@ -106,25 +106,24 @@ def _plan(
         raise OptionError(
             f"open_clip has no architecture {architecture}. open_clip.list_models() names them."
         )
-    empty = {"load_weights": False, "pretrained_text": False}
-    if architecture.startswith(_WITH_OWN_CONFIGURATION):
-        published, keywords = configuration, empty if from_file else {"require_pretrained": True}
-        tags = []
+    configured = architecture.startswith(_WITH_OWN_CONFIGURATION)
+    tags = [] if configured else open_clip.list_pretrained_tags_by_model(architecture)
+    published = {tag: open_clip.get_pretrained_cfg(architecture, tag) for tag in tags}
+    if from_file:
+        keywords = {"load_weights": False, "pretrained_text": False} | shared_preprocessing(
+            [*published.values()]
+        )
+    elif options.checkpoint is None:
+        keywords = {"require_pretrained": True}
+    elif options.checkpoint in published:
+        keywords, configuration = {"pretrained": options.checkpoint}, published[options.checkpoint]
     else:
-        tags = open_clip.list_pretrained_tags_by_model(architecture)
-        published = open_clip.get_pretrained_cfg(architecture, "" if from_file else options.checkpoint)
-        keywords = {"pretrained": options.checkpoint}
-        if from_file:
-            every = [open_clip.get_pretrained_cfg(architecture, tag) for tag in tags]
-            known = "quickgelu" if configuration.get("quick_gelu") else None
-            return choose_activation(architecture, options.activation, known), empty | shared_preprocessing(
-                every
-            )
-    if options.checkpoint and not from_file and not (tags and published):
         problem = f"no such file, nor a tag of {architecture} (it has {', '.join(tags) or 'none'})"
         raise InputError(options.checkpoint, "", problem, "Check --checkpoint")
-    activation = "quickgelu" if published.get("quick_gelu") else "gelu"
-    return choose_activation(architecture, options.activation, activation), keywords
+    # A plain architecture's name serves for weights of either activation, so it says nothing of a file's.
+    otherwise = None if from_file and not configured else "gelu"
+    known = "quickgelu" if configuration.get("quick_gelu") else otherwise
+    return choose_activation(architecture, options.activation, known), keywords
 
 
 @contextmanager

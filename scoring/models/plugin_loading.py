@@ -18,8 +18,9 @@ from .provenance import describe, full_path
 
 def load_plugin(model: str | object, checkpoint: str | None) -> Any:
     """A class or function is called, with the checkpoint if there is one. Anything else is the plug-in."""
-    found = _find(model) if isinstance(model, str) else model
-    if not (inspect.isclass(found) or inspect.isfunction(found)):
+    found: Any = _find(model) if isinstance(model, str) else model
+    makes_one = inspect.isclass(found) or inspect.isfunction(found)
+    if not makes_one:
         if checkpoint is not None:
             raise OptionError("--checkpoint goes to a plug-in's class or function, and this is an object.")
         return found
@@ -78,8 +79,7 @@ def plugin_provenance(model: str | object, plugin: Any, options: ModelOptions) -
         homes.append(f"vlfoil_plugin_{Path(home).stem}" if home.endswith(".py") else home)
     else:
         name = type(plugin).__name__
-        if settings is None:  # two objects of one class may be two models
-            settings = {key: value for key, value in _attributes(plugin).items() if _is_setting(key, value)}
+        settings = settings or _settings_hash(plugin)
     sources = [getattr(sys.modules.get(home), "__file__", None) for home in dict.fromkeys(homes)]
     return describe(
         name,
@@ -96,8 +96,14 @@ def _attributes(plugin: Any) -> dict[str, Any]:
     return getattr(plugin, "__dict__", {})
 
 
-def _is_setting(key: str, value: Any) -> bool:
-    return not key.startswith("_") and isinstance(value, str | int | float | os.PathLike)
+def _settings_hash(plugin: Any) -> str | None:
+    """Two objects of one class may be two models. Only a hash, as an attribute may be a secret."""
+    settings = sorted(
+        (key, str(value))
+        for key, value in _attributes(plugin).items()
+        if not key.startswith("_") and isinstance(value, str | int | float | os.PathLike)
+    )
+    return hashlib.sha256(repr(settings).encode()).hexdigest() if settings else None
 
 
 def _files_hash(paths: list[str | None]) -> str | None:

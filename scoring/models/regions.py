@@ -69,7 +69,7 @@ def parse_regions(columns: list[bytes]) -> Regions:
         ]:
             if min(size := [float(width), float(height)]) <= 0:
                 raise ValueError("the picture has no area")
-            shares = _floats(boxes, count) / np.float32(size * 2)
+            shares = _floats(boxes, count) / np.array(size * 2, np.float32)
             return _checked(
                 Regions(BOTTOM_UP, _floats(features, count), shares, shares[:, 2:] - shares[:, :2])
             )

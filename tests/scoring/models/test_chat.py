@@ -90,7 +90,7 @@ def save(design, folder):
     )
     model.save_pretrained(folder)
     processor.save_pretrained(folder)
-    return model, processor
+    return model, hf.AutoProcessor.from_pretrained(folder)  # on torchvision, where it is installed
 
 
 def plain_margin(model, processor, pixels, question, answers):

@@ -166,12 +166,15 @@ def test_an_edited_plugin_does_not_resume_the_old_ones_run(run):
         run("colours.py:Colours")
 
 
-@pytest.mark.parametrize("values", [(1, 2), (torch.nn.Linear(2, 2), torch.nn.Linear(2, 2))])
+@pytest.mark.parametrize(
+    "values", [(1, 2), ("secret", "other"), (torch.nn.Linear(2, 2), torch.nn.Linear(2, 2))]
+)
 def test_two_objects_of_one_class_are_two_models(values):
     plugins = [Answers(None), Answers(None)]
     plugins[0].part, plugins[1].part = values
     first, second = (load_model(plugin, ModelOptions()).provenance for plugin in plugins)
     assert first != second
+    assert "secret" not in str(first)
 
 
 def test_a_precision_that_the_plugin_would_ignore_is_refused(run):

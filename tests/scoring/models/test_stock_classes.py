@@ -124,3 +124,11 @@ def test_a_damaged_folder_gets_a_message(stock, tmp_path, name):
     (folder / name).write_bytes((folder / name).read_bytes()[:50])
     with pytest.raises(SetupError, match="Can't load"):
         load_model(folder, ModelOptions())
+
+
+def test_a_folder_without_its_tokenizer_is_refused(stock, tmp_path):
+    folder = shutil.copytree(
+        stock[2], tmp_path / "model", ignore=shutil.ignore_patterns("tokenizer*", "vocab*")
+    )
+    with pytest.raises(InputError, match="tokenizer's files are missing"):
+        load_model(folder, ModelOptions())
