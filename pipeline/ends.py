@@ -8,7 +8,7 @@ from apache_beam.pvalue import PBegin, PCollection
 from apache_beam.typehints import no_annotations
 
 from .reading import FILES, LISTED, Condense, account_for_file, find_listed_photos, match_photos, read_piece
-from .steps import ByPart, Channels, RunTasks
+from .steps import ByPart, Channels, RunTasks, pipeline_of
 from .tasks import save_reports, write_shard
 
 READ_STEP = "read"
@@ -23,9 +23,9 @@ class ReadFacts(beam.PTransform):
 
     @no_annotations
     def expand(self, begin: PBegin) -> Channels:
-        pieces = begin | beam.Create(begin.pipeline.pieces)
+        pieces = begin | beam.Create(pipeline_of(begin).pieces)
         shared = {}
-        if begin.pipeline.site.excludes_images:
+        if pipeline_of(begin).site.excludes_images:
             photos = (pieces | RunTasks("find listed images", find_listed_photos, [LISTED]))[LISTED]
             keys = photos | beam.combiners.ToList() | RunTasks("match images", match_photos, [LISTED])
             shared["unwanted_keys"] = keys[LISTED]
@@ -41,5 +41,5 @@ class WriteCorpus(beam.PTransform):
     @no_annotations
     def expand(self, rows: PCollection) -> Channels:
         rows | ByPart() | RunTasks("write shards", write_shard)
-        reports = tuple(rows.pipeline.reports) | beam.Flatten() | beam.combiners.ToList()
+        reports = tuple(pipeline_of(rows).reports) | beam.Flatten() | beam.combiners.ToList()
         return reports | RunTasks("save reports", save_reports)

@@ -109,10 +109,12 @@ def _use_storage_options(flags: tuple[str, ...]) -> None:
 def _planned_manifest(
     request: Request, plan: Plan, words: UserList | None, images: UserList | None
 ) -> Manifest:
+    embedder = Path(request.recipe.embedder)  # a manifest is published, so it holds no local path
     options = {
         "sources": list(plan.sources),
         **dataclasses.asdict(request.recipe),
         "edits": list(request.recipe.edits),
+        "embedder": embedder.resolve().name if embedder.is_dir() else request.recipe.embedder,
         "exclude": words and words.sha256,
         "exclude_images": images and images.sha256,
     }

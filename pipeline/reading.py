@@ -45,7 +45,7 @@ class FileAccount(NamedTuple):
 def read_piece(condense: Condense, site: Site, piece: Piece, unwanted_keys: Sequence[str] = ()) -> Tagged:
     if isinstance(piece, InputFile):
         with site.data.open(piece.name) as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         return [(FILES, (piece.name, {"bytes": piece.size, "sha256": digest}))]
 
     job, tally = site.scratch.load(JOB), Tally()

@@ -4,9 +4,10 @@ import argparse
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import apache_beam as beam
+import grpc
 from apache_beam.io.filesystems import FileSystems
 from apache_beam.options import pipeline_options as beam_options
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
@@ -106,7 +107,7 @@ def _runner_class(name: str) -> str:
 
 def run_to_end(pipeline: beam.Pipeline, runner: Runner, notify: Callable[[str], None]) -> None:
     """Run a job, and raise its worker's error as itself. A job that is given up is cancelled."""
-    result = None
+    result: Any = None
     try:
         result = pipeline.run()
         if runner.is_dataflow and not runner.dry_run:
@@ -126,6 +127,10 @@ def run_to_end(pipeline: beam.Pipeline, runner: Runner, notify: Callable[[str], 
             raise error from None
         if runner.in_process or not isinstance(failure, Exception):
             raise
+        if isinstance(failure, grpc.FutureTimeoutError):
+            raise VlfoilError(
+                "the job service did not answer. Start it, or correct --job_endpoint."
+            ) from None
         raise VlfoilError(f"the job failed: {str(failure).strip() or repr(failure)}") from failure
 
 

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
 from apache_beam.options.pipeline_options import PipelineOptions
-from apache_beam.pvalue import AsList, PCollection, TaggedOutput
+from apache_beam.pvalue import AsList, PCollection, PValue, TaggedOutput
 from apache_beam.transforms.window import GlobalWindows
 from apache_beam.typehints import KV, no_annotations
 
@@ -40,6 +40,10 @@ class BuildPipeline(beam.Pipeline):
         self.site, self.pieces, self.accelerator = site, pieces, accelerator
         self.reports: list[PCollection] = []
         self.steps: list[str] = []
+
+
+def pipeline_of(value: PValue) -> BuildPipeline:
+    return cast(BuildPipeline, value.pipeline)
 
 
 @contextmanager
@@ -110,10 +114,10 @@ class RunTasks(beam.PTransform):
 
     @no_annotations
     def expand(self, elements: PCollection) -> Channels:
-        pipeline = elements.pipeline
+        pipeline = pipeline_of(elements)
         site = pipeline.site
         run = _RunTasks(partial(self.task, site), site.scratch.home, self.step, self.embeds)
-        apply = beam.ParDo(run, **{name: AsList(paths) for name, paths in self.shared.items()})
+        apply: Any = beam.ParDo(run, **{name: AsList(paths) for name, paths in self.shared.items()})
         if self.embeds and pipeline.accelerator:
             apply = apply.with_resource_hints(accelerator=pipeline.accelerator)
         outputs = elements | "Tasks" >> apply.with_outputs(REPORTS, *self.channels)
@@ -178,7 +182,7 @@ class Share(beam.PTransform):
     @no_annotations
     def expand(self, parcels: PCollection | tuple[PCollection, ...]) -> PCollection:
         groups = parcels | ByPart()
-        return groups | "Store" >> beam.FlatMap(_share, groups.pipeline.site)
+        return groups | "Store" >> beam.FlatMap(_share, pipeline_of(groups).site)
 
 
 def _share(group: tasks.Group, site: Site) -> list[Any]:

@@ -42,8 +42,9 @@ class Recipe:
 
 def suggestion(mistyped: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known word, or nothing."""
-    close = get_close_matches(mistyped, list(known), n=1)
-    return f" Did you mean {close[0]}?" if close else ""
+    by_letters = {word.lstrip("-"): word for word in known}  # all flags share their dashes
+    close = get_close_matches(mistyped.lstrip("-"), by_letters, n=1)
+    return f" Did you mean {by_letters[close[0]]}?" if close else ""
 
 
 def check_choice(flag: str, value: object, choices: Collection[str]) -> None:

@@ -24,6 +24,7 @@ BUILD = ["build", "data", "--out", "out"]
         ([*BUILD, "--sampling", "mirror"], "Did you mean mirrored?"),
         ([*BUILD, "--sources", "vg", "vaw"], "Lists take commas"),
         ([*BUILD, "--seed", "x"], "invalid int"),
+        ([*BUILD, "--bogus"], "unknown option --bogus.\n"),
         ([*BUILD, "-x"], "unknown option -x"),
         (["audit", "corpus", "--jsno"], "Did you mean --json?"),
         (["audit", "corpus", "--runner=x"], "unknown option --runner"),
