@@ -2,8 +2,9 @@
 
 import apache_beam as beam
 
-from ..transforms import stages
+from ..transforms.choosing import choose_replacements, choose_swaps
 from ..transforms.condense import condense
+from ..transforms.finding import find_slots, find_swaps
 from ..transforms.habits import find_habits
 from ..transforms.parcels import Job
 from ..transforms.render import render
@@ -19,19 +20,21 @@ def corpus_rows(pipeline: beam.Pipeline, job: Job) -> beam.PCollection:
     described = read["terms"] | Stage(describe, ["vocabulary"], embeds=True)
     vocabulary = described["vocabulary"] | Share("vocabulary")
 
-    found = read["photos"] | Stage(stages.find_slots, ["slots", "tallies", "views"], vocabulary=vocabulary)
-    views = found["views"] | Share("views")
-    habits = (found["tallies"] | Stage(find_habits, ["habits"]))["habits"] | Share("habits")
+    found = read["photos"] | Stage(
+        find_slots, ["slots", "tallies", "contents", "views"], vocabulary=vocabulary
+    )
+    contents, views = (found[name] | Share(name) for name in ("contents", "views"))
+    counted = found["tallies"] | Stage(find_habits, ["habits"], vocabulary=vocabulary, contents=contents)
+    known = {"vocabulary": vocabulary, "habits": counted["habits"] | Share("habits")}
 
     picks = []
     if "replace" in job.recipe.edits:
-        chosen = found["slots"] | Stage(
-            stages.choose_replacements, ["picks"], vocabulary=vocabulary, habits=habits
+        picks.append(
+            (found["slots"] | Stage(choose_replacements, ["picks"], contents=contents, **known))["picks"]
         )
-        picks.append(chosen["picks"])
     if "swap" in job.recipe.edits:
-        swaps = read["photos"] | Stage(stages.find_swaps, ["swaps"], vocabulary=vocabulary, habits=habits)
-        picks.append((swaps["swaps"] | Stage(stages.choose_swaps, ["picks"], vocabulary=vocabulary))["picks"])
+        swaps = read["photos"] | Stage(find_swaps, ["swaps"], **known)
+        picks.append((swaps["swaps"] | Stage(choose_swaps, ["picks"], vocabulary=vocabulary))["picks"])
 
     varied = tuple(picks) | Stage(vary, ["chosen", "sizes"], vocabulary=vocabulary)
     sizes = varied["sizes"] | Share("sizes")

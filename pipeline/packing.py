@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import msgspec
 import pyarrow as pa
 
-from ..transforms.parcels import Tables
+from ..transforms.parcels import Shared, Tables
 from .site import Scratch
 
 Stored = tuple[str, int, int]  # a scratch file, an offset and a size
@@ -64,18 +64,11 @@ def _fetch(scratch: Scratch, parcels: Iterable[Packed]) -> Iterator[tuple[str, b
                 yield origin, stream.read(size)
 
 
-class SharedTables(dict[str, pa.Table]):
-    """A shared channel's tables. Hashed by identity, so that a stage can cache what it derives from them."""
-
-    __hash__ = object.__hash__  # type: ignore[assignment]
-    __eq__ = object.__eq__
-
-
-_shared: dict[frozenset[Packed], SharedTables] = {}
+_shared: dict[frozenset[Packed], Shared] = {}
 _sharing = threading.Lock()
 
 
-def unpack_shared(scratch: Scratch, channels: Mapping[str, Sequence[Packed]]) -> dict[str, SharedTables]:
+def unpack_shared(scratch: Scratch, channels: Mapping[str, Sequence[Packed]]) -> dict[str, Shared]:
     """A process reads a channel once, and keeps it until a stage comes that does not need it."""
     keys = {name: frozenset(parcels) for name, parcels in channels.items()}
     with _sharing:
@@ -83,5 +76,5 @@ def unpack_shared(scratch: Scratch, channels: Mapping[str, Sequence[Packed]]) ->
             del _shared[unneeded]
         for name, key in keys.items():
             if key not in _shared:
-                _shared[key] = SharedTables(unpack(scratch, channels[name]))
+                _shared[key] = Shared(unpack(scratch, channels[name]))
         return {name: _shared[key] for name, key in keys.items()}

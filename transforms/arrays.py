@@ -53,27 +53,37 @@ def spread(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndar
 class Lists:
     """A list of integers for each row."""
 
-    offsets: np.ndarray
+    starts: np.ndarray
+    lengths: np.ndarray
     values: np.ndarray
+
+    @classmethod
+    def sized(cls, lengths: np.ndarray, values: np.ndarray) -> "Lists":
+        return cls(np.cumsum(lengths) - lengths, lengths, values)
 
     @classmethod
     def of(cls, column: pl.Series) -> "Lists":
         lists = column.rechunk().to_arrow()
-        return cls(lists.offsets.to_numpy(), lists.values.to_numpy(zero_copy_only=False))
+        offsets = lists.offsets.to_numpy()
+        return cls(offsets[:-1], np.diff(offsets), lists.values.to_numpy(zero_copy_only=False))
 
     @classmethod
-    def grouped(cls, rows: np.ndarray, values: np.ndarray, length: int) -> "Lists":
-        order = np.argsort(rows, kind="stable")
-        return cls(np.r_[0, np.cumsum(np.bincount(rows, minlength=length))], values[order])
+    def distinct(cls, rows: np.ndarray, values: np.ndarray, length: int) -> "Lists":
+        """From (row, value) pairs in any order."""
+        pairs = np.sort(rows.astype(np.int64) << 32 | values.astype(np.uint32))
+        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+        return cls.sized(np.bincount(pairs >> 32, minlength=length), pairs.astype(np.int32))
 
-    def flatten(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The items of these rows' lists, each with its position in `rows`."""
-        owner, at = spread(self.offsets[rows], self.offsets[rows + 1] - self.offsets[rows])
-        return owner, self.values[at]
+    def take(self, rows: np.ndarray) -> "Lists":
+        return Lists(self.starts[rows], self.lengths[rows], self.values)
 
-    def column(self, rows: np.ndarray) -> pl.Series:
-        offsets = np.r_[0, np.cumsum(self.offsets[rows + 1] - self.offsets[rows])]
-        return pl.Series(pa.LargeListArray.from_arrays(offsets, self.flatten(rows)[1].astype(np.int32)))
+    def flatten(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each item's row, and the item."""
+        row, at = spread(self.starts, self.lengths)
+        return row, self.values[at]
+
+    def column(self) -> pl.Series:
+        return pl.Series(pa.LargeListArray.from_arrays(np.r_[0, np.cumsum(self.lengths)], self.flatten()[1]))
 
 
 def new_relation(size: int) -> np.ndarray:
@@ -86,7 +96,8 @@ def relate(relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
 
 
 def holds(relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return (relation[first, second >> 3] >> (second & 7).astype(np.uint8) & 1).astype(bool)
+    byte = relation.ravel().take(first.astype(np.intp) * relation.shape[1] + (second >> 3))
+    return (byte >> (second.astype(np.uint8) & 7) & 1).view(bool)
 
 
 def contains(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -145,21 +145,15 @@ class Extraction:
             "object": np.where(turned, subject, target),
         }
 
-    def in_context(self, slots: Slots) -> Slots:
-        """Add what else each slot's photo is said to hold."""
-        rows = np.arange(len(slots))
-        none = Lists.grouped(rows[:0], rows[:0], len(slots)).column(rows)
-        if slots.is_noun.all():
-            context = self.photos.nouns.column(self.photos.photo[slots["number"]])
-            columns = {"context": context, "denied": none, "echo": np.zeros(len(slots), bool)}
-        else:
-            said = self.said_of(slots, slots["subject"], slots["object"])
-            columns = {
-                "context": said.column(rows),
-                "denied": self._denied(slots).column(rows),
-                "echo": self._echo(slots),
-            }
-        return Slots(slots.rows.with_columns(**columns), self.vocabulary)
+    def in_context(self, links: Slots) -> Slots:
+        """Add what else is said of each link's things."""
+        said = self.said_of(links, links["subject"], links["object"])
+        columns = {
+            "context": said.column(),
+            "denied": self._denied(links).column(),
+            "echo": self._echo(links),
+        }
+        return Slots(links.rows.with_columns(**columns), self.vocabulary)
 
     def said_of(self, slots: Slots, subject: np.ndarray, target: np.ndarray) -> Lists:
         v = self.vocabulary
@@ -180,7 +174,7 @@ class Extraction:
         }
         asked = pl.DataFrame({"key": mix(slots["number"], slots["subject"], slots["link"])}).with_row_index()
         found = asked.join(pl.DataFrame(denials), "key")
-        return Lists.grouped(found["index"].to_numpy(), found["word"].to_numpy(), len(slots))
+        return Lists.distinct(found["index"].to_numpy(), found["word"].to_numpy(), len(slots))
 
     def _echo(self, slots: Slots) -> np.ndarray:
         """Which body-part states only say again what the whole person is said to do."""

@@ -2,24 +2,22 @@
 
 import enum
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from .arrays import contains, frame, holds, new_relation, relate, route
 from .cells import SPATIAL
+from .contents import contents_of
 from .hashing import mix
-from .lexicon.words import Role, Trait
-from .parcels import Job, Output, Parcel, Tables
+from .parcels import Job, Output, Parcel, Shared, Tables
 from .photos import Photos
 from .slots import Place, Slots
 from .vocabulary.table import Vocabulary
 
-# A tally row says: of the `n` cases of `first` in a scope, so many had `second` too. A scope is a noun's concept, or:
-EVERYWHERE, NOUNS = -1, -2
+# A tally says that `n` cases of `first` in a scope had `second` too. A scope is a noun's concept, or:
+EVERYWHERE = -1
 _TOTAL = -1
 
 _OFTEN, _SOMETIMES, _MOSTLY = 0.05, 0.02, 0.3
@@ -34,35 +32,9 @@ class Habit(enum.IntEnum):
     SOMETIMES = 1
     COUNTED = 2  # (scope, first): seen enough for its rates to stand
     FULLY_LABELLED = 3  # and in a source that lists every verb, so that a low rate shows exclusion
-    NEARBY = 4  # of nouns, in varied scenes: OFTEN
-    EXPECTED = 5  # and in a third or more of the cases
-
-
-def _noun_tallies(photos: Photos) -> Iterator[pl.DataFrame]:
-    v = photos.vocabulary
-    general = np.arange(len(v.related), dtype=np.int32)
-    general[v.concept] = v.general_concept(np.arange(len(v.concept)))
-    replaceable = np.zeros(len(general), bool)
-    skipped = Trait.UNSEEN | Trait.WORN | Trait.PART
-    replaceable[general[v.concept[(v.role == Role.NOUN) & ((v.traits & int(skipped)) == 0)]]] = True
-    for source in np.unique(photos.source_key):
-        members = np.unique(photos.photo[photos.source_key == source])
-        photo, concept = photos.nouns.flatten(members)
-        held = sparse.csr_array(
-            (np.ones(len(photo), bool), (photo, general[concept])), (len(members), len(general))
-        )
-        held = held.astype(np.int32)
-        joint = (held.T @ held.multiply(replaceable).tocsr()).tocoo()
-        totals = held.sum(0)
-        seen = np.flatnonzero(totals)
-        columns = {
-            "first": np.r_[joint.row, seen].astype(np.int32),
-            "second": np.r_[joint.col, np.full(len(seen), _TOTAL)].astype(np.int32),
-            "n": np.r_[joint.data, totals[seen]].astype(np.int32),
-        }
-        yield pl.DataFrame(columns).with_columns(
-            source=pl.lit(source, pl.UInt64), scope=pl.lit(NOUNS, pl.Int32)
-        )
+    TOGETHER = 4  # of two nouns: the second is often in the first's photos
+    NEARBY = 5  # and the scenes are varied
+    EXPECTED = 6  # and in a third or more of the cases
 
 
 def _link_tallies(slots: Slots) -> Iterator[pl.DataFrame]:
@@ -74,7 +46,7 @@ def _link_tallies(slots: Slots) -> Iterator[pl.DataFrame]:
         slots["cell"] != SPATIAL
     )
     cases = np.flatnonzero(counted)
-    owner, second = slots.context.flatten(cases)
+    owner, second = slots.context.take(cases).flatten()
     differs = v.concept[second] != v.concept[slots.word[cases[owner]]]
     row = np.r_[cases, cases[owner[differs]]]
     columns = {
@@ -89,58 +61,78 @@ def _link_tallies(slots: Slots) -> Iterator[pl.DataFrame]:
 
 
 def tally(photos: Photos, links: Slots, job: Job) -> Iterator[Parcel]:
-    rows = pl.concat([*_noun_tallies(photos), *_link_tallies(links)], how="diagonal")
+    """Nouns are counted from the shared contents, so a part need only be told which are its own."""
+    rows = pl.concat(_link_tallies(links), how="diagonal")
     scope, first = rows["scope"].to_numpy(), rows["first"].to_numpy()
-    return route("tallies", job.parts, tallies=(rows, mix(np.where(scope < 0, first, scope), 0)))
+    nouns = pl.DataFrame({"concept": np.r_[photos.nouns.values, np.int32(photos.vocabulary.person)]}).unique()
+    return route(
+        "tallies",
+        job.parts,
+        tallies=(rows, mix(np.where(scope == EVERYWHERE, first, scope), 0)),
+        nouns=(nouns, mix(nouns["concept"].to_numpy(), 0)),
+    )
 
 
-def find_habits(tables: Tables, job: Job) -> Iterator[Output]:
-    """Sum one part's tallies, and keep what they show."""
+_RATE, _REPEATED = pl.col("n") / pl.col("total"), pl.col("n") > _COINCIDENCES
+
+
+def _link_habits(tallies: pl.DataFrame) -> dict[Habit, pl.DataFrame]:
     case = ["source", "scope", "first"]
-    sums = frame(tables["tallies"]).group_by(*case, "second").agg(pl.sum("n"))
+    sums = tallies.group_by(*case, "second").agg(pl.sum("n"))
     totals = sums.filter(pl.col("second") == _TOTAL).rename({"n": "total"})
     pairs = sums.filter(pl.col("second") != _TOTAL).join(totals.drop("second"), case)
-    rate, repeated, nouns = (
-        pl.col("n") / pl.col("total"),
-        pl.col("n") > _COINCIDENCES,
-        pl.col("scope") == NOUNS,
-    )
-    varied = nouns & repeated & (pl.len().over(case) >= _COMPANY)
     further = pairs.group_by("source", "scope").agg(further=pl.sum("n"))
     dense = pl.col("further") >= _DENSE * pl.col("total").sum().over("source", "scope")
-    counted = (pl.col("total") >= _ENOUGH) & (pl.col("scope") >= 0)
-    found = {
-        Habit.OFTEN: pairs.filter(repeated & (rate > _OFTEN)),
-        Habit.SOMETIMES: pairs.filter((pl.col("scope") >= 0) & (rate > _SOMETIMES)),
+    counted = (pl.col("total") >= _ENOUGH) & (pl.col("scope") != EVERYWHERE)
+    return {
+        Habit.OFTEN: pairs.filter(_REPEATED & (_RATE > _OFTEN)),
+        Habit.SOMETIMES: pairs.filter(counted & (_RATE > _SOMETIMES)),
         Habit.COUNTED: totals.filter(counted),
         Habit.FULLY_LABELLED: totals.join(further, ["source", "scope"]).filter(counted & dense),
-        Habit.NEARBY: pairs.filter(varied & (rate > _OFTEN)),
-        Habit.EXPECTED: pairs.filter(varied & (rate > _MOSTLY)),
     }
+
+
+def _noun_habits(pairs: pl.DataFrame) -> dict[Habit, pl.DataFrame]:
+    varied = pl.len().over("source", "first") >= _COMPANY
+    often = pairs.with_columns(varied=varied, scope=EVERYWHERE).filter(_REPEATED & (_RATE > _OFTEN))
+    return {
+        Habit.TOGETHER: often,
+        Habit.NEARBY: often.filter("varied"),
+        Habit.EXPECTED: often.filter("varied", _RATE > _MOSTLY),
+    }
+
+
+def find_habits(tables: Tables, job: Job, vocabulary: Shared, contents: Shared) -> Iterator[Output]:
+    """Sum one part's tallies, and keep what they show."""
+    v = Vocabulary.of(vocabulary)
+    concepts = np.unique(tables["nouns"]["concept"].to_numpy())
+    found = _link_habits(frame(tables["tallies"])) | _noun_habits(contents_of(contents, v).together(concepts))
     rows = [rows.select("scope", "first", "second", habit=int(habit)) for habit, rows in found.items()]
     yield Parcel("habits", 0, {"habits": pl.concat(rows).unique().to_arrow()})
 
 
-@dataclass(frozen=True)
 class Habits:
-    rows: pl.DataFrame
-    vocabulary: Vocabulary
-
-    @cached_property
-    def _keys(self) -> np.ndarray:
-        return np.sort(mix(*(self.rows[name].to_numpy() for name in ("first", "habit", "scope", "second"))))
+    def __init__(self, rows: pl.DataFrame, vocabulary: Vocabulary) -> None:
+        links = rows.filter(pl.col("habit") < Habit.TOGETHER)
+        self._keys = {
+            habit: np.sort(
+                mix(*(links.filter(habit=habit)[name].to_numpy() for name in ("first", "scope", "second")))
+            )
+            for habit in Habit
+        }
+        # As relations between concepts, which are faster to ask.
+        self.of_nouns = {
+            habit: new_relation(len(vocabulary.related)) for habit in Habit if habit >= Habit.TOGETHER
+        }
+        for habit, relation in self.of_nouns.items():
+            relate(relation, *rows.filter(habit=habit).select("first", "second").to_numpy().T)
 
     def hold(
         self, habit: Habit, scope: np.ndarray | int, first: np.ndarray, second: np.ndarray | int = _TOTAL
     ) -> np.ndarray:
-        return contains(self._keys, mix(first, int(habit), scope, second))
+        return contains(self._keys[habit], mix(first, scope, second))
 
-    @cached_property
-    def of_nouns(self) -> dict[Habit, np.ndarray]:
-        """As relations between concepts, which are faster to ask."""
-        relations = {}
-        for habit in (Habit.OFTEN, Habit.NEARBY, Habit.EXPECTED):
-            pairs = self.rows.filter(scope=NOUNS, habit=int(habit))
-            relations[habit] = new_relation(len(self.vocabulary.related))
-            relate(relations[habit], pairs["first"].to_numpy(), pairs["second"].to_numpy())
-        return relations
+
+@lru_cache(maxsize=1)
+def habits_of(tables: Shared, vocabulary: Vocabulary) -> Habits:
+    return Habits(frame(tables["habits"]), vocabulary)

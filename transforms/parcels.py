@@ -11,6 +11,13 @@ from ..schemas.options import Recipe
 Tables = Mapping[str, pa.Table]
 
 
+class Shared(dict[str, pa.Table]):
+    """A whole channel's tables. Hashed by identity, so that a stage can cache what it derives from them."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+    __eq__ = object.__eq__
+
+
 class Parcel(NamedTuple):
     """Tables for one part of a channel. Those of one name that meet in a part are joined end to end."""
 
@@ -25,6 +32,10 @@ class Count(NamedTuple):
     group: str
     name: str
     amount: int
+
+
+def counts(group: str, amounts: Mapping[str, int]) -> Iterator[Count]:
+    return (Count(group, name, amount) for name, amount in amounts.items())
 
 
 class Note(NamedTuple):

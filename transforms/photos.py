@@ -61,7 +61,7 @@ class Photos:
 
     def _with_hints(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Every word that these labels give or hint at, each with its label's position."""
-        owner, hinted = self.vocabulary.hints.flatten(terms)
+        owner, hinted = self.vocabulary.hints.take(terms).flatten()
         stated = np.flatnonzero(self.vocabulary.term_word[terms] != NO_WORD)
         return np.r_[stated, owner], np.r_[self.vocabulary.term_word[terms[stated]], hinted]
 
@@ -71,9 +71,8 @@ class Photos:
         v = self.vocabulary
         owner, word = self._with_hints(self.things["name"])
         noun = v.role[word] == Role.NOUN
-        pairs = self.photo[self.things["view"][owner[noun]]].astype(np.int64) << 32 | v.concept[word[noun]]
-        pairs = pl.Series(pairs).unique().sort().to_numpy()
-        return Lists.grouped(pairs >> 32, (pairs & 0xFFFFFFFF).astype(np.int32), len(self.photo))
+        photo = self.photo[self.things["view"][owner[noun]]]
+        return Lists.distinct(photo, v.concept[word[noun]], len(self.photo))
 
     @cached_property
     def boxes(self) -> pl.DataFrame:
@@ -129,7 +128,7 @@ class Photos:
             (self.things["view"], self.things["name"], self.things["name"]),
             (links["view"][unread], links["object"][unread], links["subject"][unread]),
         ):
-            owner, word = v.hints.flatten(names)
+            owner, word = v.hints.take(names).flatten()
             owner, word = owner[v.role[word] == Role.ATTRIBUTE], word[v.role[word] == Role.ATTRIBUTE]
             found.append(
                 (views[owner], v.concept[v.term_head[bearers[owner]]], word, np.full(len(word), ANYTHING))
@@ -153,5 +152,4 @@ class Photos:
         asker, claim = asker[kept], claim[kept]
         open_ended = (others[claim] == ANYTHING) | (other[asker] == ANYTHING)
         kept = open_ended | holds(self.vocabulary.alike, others[claim], other[asker].clip(0))
-        pairs = pl.Series(asker[kept] << 32 | words[claim[kept]]).unique().sort().to_numpy()
-        return Lists.grouped(pairs >> 32, (pairs & 0xFFFFFFFF).astype(np.int32), len(view))
+        return Lists.distinct(asker[kept], words[claim[kept]], len(view))

@@ -10,7 +10,7 @@ from .arrays import frame
 from .captions import Captions
 from .cells import CELL_COLUMNS
 from .condense import BOX
-from .parcels import Count, Job, Output, Parcel, Tables
+from .parcels import Count, Job, Output, Parcel, Shared, Tables
 from .sampling.limits import allot
 from .screens.threshold import EVIDENCE
 from .search.neighbours import cosines
@@ -20,7 +20,7 @@ from .vocabulary.table import Vocabulary
 _CELLS = pl.DataFrame(CELL_COLUMNS, ["aspect", "kind", "size", "location"], orient="row")
 
 
-def render(tables: Tables, job: Job, vocabulary: Tables, views: Tables, sizes: Tables) -> Iterator[Output]:
+def render(tables: Tables, job: Job, vocabulary: Shared, views: Shared, sizes: Shared) -> Iterator[Output]:
     v, picks, recipe = Vocabulary.of(vocabulary), frame(tables["picks"]), job.recipe
     mirrored = recipe.sampling == "mirrored"
     if recipe.max_per_cell is not None:

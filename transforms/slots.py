@@ -8,6 +8,7 @@ import polars as pl
 
 from .arrays import Lists
 from .condense import BOX
+from .contents import Contents
 from .hashing import mix
 from .lexicon.scales import Stance
 from .lexicon.words import Form, Trait
@@ -34,12 +35,12 @@ class Slots:
     """A table of slots, with its columns as arrays.
 
     `anchor` is the noun that stays, as first written; it says most about what else may be true.
-    `context` is what else the photo is said to hold: for a noun, every concept in it; for a link, the other
+    `context` is what else the photo is said to hold: for a noun, its `contents`; for a link, the other
     words said of such things. `denied` holds the attributes that VAW labels false of the instance.
     """
 
-    def __init__(self, rows: pl.DataFrame, vocabulary: Vocabulary) -> None:
-        self.rows, self.vocabulary = rows, vocabulary
+    def __init__(self, rows: pl.DataFrame, vocabulary: Vocabulary, contents: Contents | None = None) -> None:
+        self.rows, self.vocabulary, self.contents = rows, vocabulary, contents
         self._columns: dict[str, np.ndarray] = {}
 
     def __len__(self) -> int:
@@ -50,8 +51,11 @@ class Slots:
             self._columns[name] = self.rows[name].to_numpy()
         return self._columns[name]
 
+    def with_rows(self, rows: pl.DataFrame) -> "Slots":
+        return Slots(rows, self.vocabulary, self.contents)
+
     def only(self, kept: np.ndarray) -> "Slots":
-        return self if kept.all() else Slots(self.rows.filter(kept), self.vocabulary)
+        return self if kept.all() else self.with_rows(self.rows.filter(kept))
 
     @cached_property
     def is_noun(self) -> np.ndarray:
@@ -74,16 +78,20 @@ class Slots:
 
     @cached_property
     def context(self) -> Lists:
+        if self.contents:
+            return self.contents.of(self["photo"])
         said = Lists.of(self.rows["context"])
         if "turned" not in self.rows.columns:
             return said
-        owner, words = said.flatten(np.arange(len(self)))
-        turned = self["turned"][owner]
-        words[turned] = self.vocabulary.converse[words[turned]]
-        return Lists(said.offsets - said.offsets[0], words)
+        owner, words = said.flatten()
+        return Lists.sized(
+            said.lengths, np.where(self["turned"][owner], self.vocabulary.converse[words], words)
+        )
 
     @cached_property
     def denied(self) -> Lists:
+        if "denied" not in self.rows.columns:
+            return Lists.sized(np.zeros(len(self), int), np.empty(0, np.int32))
         return Lists.of(self.rows["denied"])
 
     @cached_property

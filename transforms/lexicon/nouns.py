@@ -23,7 +23,7 @@ _CLASS_TRAITS = {
 }
 # A noun this close to WordNet's root ("artifact", "organism") says almost nothing.
 _SHALLOW = 6
-_COMPOUND_USES = 5
+_COMPOUND_USES = 20  # mentions; the files name one thing about four times
 
 
 @cache

@@ -36,12 +36,12 @@ def _pools(slots: Slots) -> tuple[np.ndarray, Lists]:
         np.where(slots.is_noun, v.form[slots.word].astype(np.uint64), links), True, True
     )
     words = [_rivals(v, slots.word[n], slots.stance[n]) for n in first.tolist()]
-    return pool, Lists(np.cumsum([0, *map(len, words)]), np.concatenate(words))
+    return pool, Lists.sized(np.array([len(found) for found in words]), np.concatenate(words))
 
 
 def _walk_starts(slots: Slots, pool: np.ndarray, pools: Lists, rank: np.ndarray) -> np.ndarray:
     """Where each slot begins in its pool. A new word moves few starts, unlike a remainder of the pool's size."""
-    owner, words = pools.flatten(np.arange(len(pools.offsets) - 1))
+    owner, words = pools.flatten()
     # Many points for each word make its share of the ring even.
     points = [
         mix(slots.vocabulary.key[words], n) >> np.uint64(16) | owner.astype(np.uint64) << np.uint64(48)
@@ -50,14 +50,14 @@ def _walk_starts(slots: Slots, pool: np.ndarray, pools: Lists, rank: np.ndarray)
     order = np.argsort(np.concatenate(points))
     ring, position = np.concatenate(points)[order], order % max(len(words), 1)
     found = np.searchsorted(ring, rank >> np.uint64(16) | pool.astype(np.uint64) << np.uint64(48))
-    start = np.r_[position, 0][found] - pools.offsets[pool]
-    return np.where((start >= 0) & (start < np.diff(pools.offsets)[pool]), start, 0)
+    start = np.r_[position, 0][found] - pools.starts[pool]
+    return np.where((start >= 0) & (start < pools.lengths[pool]), start, 0)
 
 
 def draw(slots: Slots, seed: int, wanted: int, passing: Passing) -> tuple[np.ndarray, np.ndarray]:
     """Up to `wanted` distinct replacements for each slot: (slots, replacements). VAW's denials come first."""
     v, everyone = slots.vocabulary, np.arange(len(slots))
-    index, word = slots.denied.flatten(everyone)
+    index, word = slots.denied.flatten()
     usable = (v.cell[word] == slots["cell"][index]) & (v.vector_row[word] >= 0)
     index, word = np.unique(np.stack([index[usable], word[usable]]), axis=1)
     kept = passing(index, word)
@@ -67,14 +67,14 @@ def draw(slots: Slots, seed: int, wanted: int, passing: Passing) -> tuple[np.nda
     have = np.bincount(index[kept], minlength=len(slots))
 
     pool, pools = _pools(slots)
-    sizes, start = np.diff(pools.offsets)[pool], _walk_starts(slots, pool, pools, slots.rank(seed))
+    sizes, start = pools.lengths[pool], _walk_starts(slots, pool, pools, slots.rank(seed))
     waiting = everyone
     for step in range(_TRIES * wanted):
         waiting = waiting[(have[waiting] < wanted) & (step < sizes[waiting])]
         if not len(waiting):
             break
-        word = pools.values[pools.offsets[pool[waiting]] + (start[waiting] + step) % sizes[waiting]]
-        owner, denied = slots.denied.flatten(waiting)
+        word = pools.values[pools.starts[pool[waiting]] + (start[waiting] + step) % sizes[waiting]]
+        owner, denied = slots.denied.take(waiting).flatten()
         fresh = np.ones(len(waiting), bool)
         fresh[owner[denied == word[owner]]] = False
         index, word = waiting[fresh], word[fresh]

@@ -1,6 +1,8 @@
 """Mirrored sampling: pair slots whose words can each stand in for the other's."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -17,18 +19,19 @@ _ROUNDS, _REACH, _PATIENCE = 16, 4, 3
 Passing = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
-def within_limit(slots: Slots, seed: int) -> np.ndarray:
+def limited(slots: Slots, seed: int, drops: Counter[str]) -> Slots:
     """Keep each caption's best-ranked slots. Doing so in each part first changes nothing."""
     rows = pl.DataFrame({"key": mix(slots.group, slots.caption)}).with_row_index()
     common = rows.filter(pl.len().over("key") > CAPTION_LIMIT)
     if common.is_empty():
-        return np.ones(len(slots), bool)
+        return slots
     ranked = common.with_columns(rank=slots.rank(seed)[common["index"].to_numpy()])
     surplus = ranked.filter(pl.col("rank").rank("ordinal").over("key") > CAPTION_LIMIT)
-    return ~marked(len(slots), surplus["index"].to_numpy())
+    drops["surplus"] += len(surplus)
+    return slots.only(~marked(len(slots), surplus["index"].to_numpy()))
 
 
-def find_twins(slots: Slots, seed: int, passing: Passing) -> tuple[np.ndarray, np.ndarray]:
+def find_twins(slots: Slots, seed: int, tests: Sequence[Passing]) -> tuple[np.ndarray, np.ndarray]:
     """Each round lines a group's free slots up by a seeded hash, and pairs near neighbours that pass both ways.
 
     A slot's partner depends only on its neighbours, so a small change of input keeps most twins.
@@ -51,7 +54,7 @@ def find_twins(slots: Slots, seed: int, passing: Passing) -> tuple[np.ndarray, n
             )
             ends.append(np.stack([left[usable], right[usable]]))
         pairs = np.concatenate(ends, axis=1)
-        for own, other in ((0, 1), (1, 0)):
+        for passing, (own, other) in product(tests, ((0, 1), (1, 0))):
             pairs = pairs[:, passing(pairs[own], word[pairs[other]])]
         twins.append(_greedy(pairs, mix(rank[pairs[0]] ^ rank[pairs[1]], turn), len(slots)))
 

@@ -46,7 +46,7 @@ def plainer(slots: Slots) -> Slots:
         "object": np.where(turned | borne, subject, target),
         "turned": turned,
     }
-    return Slots(slots.rows.with_columns(**columns), v)
+    return slots.with_rows(slots.rows.with_columns(**columns))
 
 
 def meeting_key(slots: Slots) -> np.ndarray:

@@ -5,13 +5,14 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
+from .. import screens
 from ..arrays import holds
 from ..cells import ACTION
 from ..extract import Extraction
 from ..habits import Habits
 from ..lexicon.scales import Contrast
 from ..lexicon.words import Trait
-from ..screens import PAIR_SCREENS, REPLACEMENT_SCREENS, WORD_SCREENS, excluded, passing, threshold
+from ..screens import excluded, passing, threshold
 from ..screens.candidates import Candidates
 from ..slots import Place, Slots
 
@@ -33,17 +34,11 @@ def attribute_swaps(links: Slots, habits: Habits, drops: Counter[str]) -> pl.Dat
     one_name = holds(v.alike, *v.concept[links["subject"][pairs]])
     drops["related"] += int(one_name.sum())
     pairs = pairs[:, ~one_name]
-    screens = (
-        WORD_SCREENS,
-        REPLACEMENT_SCREENS,
-        PAIR_SCREENS,
-        {"compatible": lambda c: c.contrast != Contrast.EXCLUDE},
-    )
+    proven = (*screens.ALL, ("compatible", lambda c: c.contrast != Contrast.EXCLUDE))
     for own, other in ((0, 1), (1, 0)):
-        for screen in screens:
-            pairs = pairs[
-                :, passing(Candidates(links, pairs[own], links.word[pairs[other]], habits), screen, drops)
-            ]
+        pairs = pairs[
+            :, passing(Candidates(links, pairs[own], links.word[pairs[other]], habits), proven, drops)
+        ]
     return links.rows[pairs[0]].with_columns(
         place=pl.lit(Place.ATTRIBUTE_SWAP, pl.Int8),
         object=links["subject"][pairs[1]],
@@ -80,7 +75,7 @@ def argument_swaps(links: Slots, extraction: Extraction, drops: Counter[str]) ->
             on_person & ~v.has(c["link"], Trait.OF_ANIMALS)
         )
 
-    screens = {
+    tests = {
         "excluded": lambda c: excluded.banned_pair(v, c["subject"], c["object"]),
         "ungroundable": lambda c: either(c, Trait.UNSEEN),
         "related": lambda c: holds(v.alike, v.concept[c["subject"]], v.concept[c["object"]]),
@@ -88,7 +83,7 @@ def argument_swaps(links: Slots, extraction: Extraction, drops: Counter[str]) ->
         "present": reverse_said,
         "likely": lambda c: either(c, Trait.PART | Trait.WORN | Trait.SEVERAL) | maybe_backwards(c),
     }
-    kept = passing(Candidates(slots, np.arange(len(slots)), slots.word), screens, drops)
+    kept = passing(Candidates(slots, np.arange(len(slots)), slots.word), list(tests.items()), drops)
     return slots.rows[kept].with_columns(
         place=pl.lit(Place.ARGUMENT_SWAP, pl.Int8),
         evidence=pl.lit(threshold.EVIDENCE.index("asymmetric"), pl.Int8),

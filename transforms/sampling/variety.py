@@ -7,7 +7,7 @@ import polars as pl
 
 from ..arrays import frame, route
 from ..hashing import mix
-from ..parcels import Count, Job, Output, Parcel, Tables
+from ..parcels import Count, Job, Output, Parcel, Shared, Tables
 from ..vocabulary.table import Vocabulary
 
 _PAIR_SHARE, _CAPTION_SHARE = 0.4, 0.1
@@ -33,7 +33,7 @@ def _in_turn(rows: pl.DataFrame) -> pl.DataFrame:
     return rows.join(units.select("unit").with_row_index("turn"), "unit")
 
 
-def vary(tables: Tables, job: Job, vocabulary: Tables) -> Iterator[Output]:
+def vary(tables: Tables, job: Job, vocabulary: Shared) -> Iterator[Output]:
     """Takes one pool of picks."""
     key = Vocabulary.of(vocabulary).key
     found = frame(tables["picks"])

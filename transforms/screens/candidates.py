@@ -33,11 +33,12 @@ class Candidates:
         """Run a test on the chosen candidates alone; it is false of the others."""
         if chosen.all():
             return test(self)
-        return marked(len(self), np.flatnonzero(chosen)[test(self.only(chosen))]) if chosen.any() else chosen
+        rows = np.flatnonzero(chosen)
+        return marked(len(self), rows[test(self.only(rows))] if len(rows) else rows)
 
     def any_in(self, lists: Lists, test: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
         """Whether `test(items, positions)` holds of any item in the list of each candidate's slot."""
-        position, items = lists.flatten(self.index)
+        position, items = lists.take(self.index).flatten()
         return marked(len(self), position[test(items, position)])
 
     def noun_has(self, column: str, traits: Trait) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..arrays import marked
 from ..cells import ACTION, SPATIAL
 from ..habits import Habit
 from ..lexicon.scales import Contrast, Stance
@@ -13,6 +14,15 @@ def bars(c: Candidates) -> np.ndarray:
     """A preposition on no axis ("near") excludes nothing."""
     v = c.vocabulary
     return (c["cell"] == SPATIAL) & (v.meaning[c.replacement] == v.meaning[-1])
+
+
+def bars_by_habit(c: Candidates) -> np.ndarray:
+    """A verb on no scale excludes nothing, unless the data can show it."""
+    v = c.vocabulary
+    unlisted = (c["cell"] == ACTION) & (v.meaning[c.replacement] == v.meaning[-1])
+    return c.where(
+        unlisted, lambda u: ~u.habits.hold(Habit.FULLY_LABELLED, v.general_concept(u.anchor), u.replacement)
+    )
 
 
 def drops(c: Candidates) -> np.ndarray:
@@ -30,12 +40,12 @@ def _may_hold_together(c: Candidates) -> np.ndarray:
 def _apart_in_data(c: Candidates) -> np.ndarray:
     """Two verbs that are both common on this object and hardly ever meet, where annotators list every verb."""
     habits, scope = c.habits, c.vocabulary.general_concept(c.anchor)
-    apart = np.ones(len(c), bool)
-    for first, second in ((c.original, c.replacement), (c.replacement, c.original)):
-        apart &= habits.hold(Habit.FULLY_LABELLED, scope, first) & ~habits.hold(
-            Habit.SOMETIMES, scope, first, second
-        )
-    return apart
+    apart = np.arange(len(c))
+    for habit, wanted in ((Habit.FULLY_LABELLED, True), (Habit.SOMETIMES, False)):
+        for first, second in ((c.original, c.replacement), (c.replacement, c.original)):
+            words = (first[apart],) if wanted else (first[apart], second[apart])
+            apart = apart[habits.hold(habit, scope[apart], *words) == wanted]
+    return marked(len(c), apart)
 
 
 def _apart_by_label(c: Candidates) -> np.ndarray:

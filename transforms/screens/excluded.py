@@ -16,4 +16,6 @@ def drops(c: Candidates) -> np.ndarray:
 
 
 def banned_pair(vocabulary: Vocabulary, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    if not len(vocabulary.banned_pairs):
+        return np.zeros(len(first), bool)
     return contains(vocabulary.banned_pairs, pair_keys(first, second))

@@ -29,21 +29,37 @@ def bars(c: Candidates) -> np.ndarray:
     return skipped | attached | ((c["place"] == Place.ATTRIBUTE) & (several | mixed))
 
 
+def bars_by_habit(c: Candidates) -> np.ndarray:
+    """A noun that is often found with the noun that stays. That a person is there says little of the scene."""
+    v = c.vocabulary
+    nearby = holds(c.habits.of_nouns[Habit.NEARBY], v.concept[c.anchor], v.general_concept(c.replacement))
+    return nearby & c.is_noun & ~v.has(c.anchor, Trait.PERSON)
+
+
 def drops(c: Candidates) -> np.ndarray:
+    """A word that often holds beside the original."""
     return c.where(c.is_noun, _noun_goes_along) | c.where(~c.is_noun, _link_goes_along)
 
 
+def drops_by_photo(c: Candidates) -> np.ndarray:
+    """A part of something pictured, or what mostly comes with it."""
+    return c.where(c.is_noun, _implied)
+
+
+def _implied(c: Candidates) -> np.ndarray:
+    v, expected = c.vocabulary, c.habits.of_nouns[Habit.EXPECTED]
+    general, concept = v.general_concept(c.replacement), v.concept[c.replacement]
+    return c.any_in(
+        c.slots.context,
+        lambda held, at: holds(v.has_part, held, concept[at]) | holds(expected, held, general[at]),
+    )
+
+
 def _noun_goes_along(c: Candidates) -> np.ndarray:
-    v, habits = c.vocabulary, c.habits.of_nouns
-    replacement, concept = v.general_concept(c.replacement), v.concept[c.replacement]
-    often = holds(habits[Habit.OFTEN], v.general_concept(c.original), replacement)
-    # That a person is there says little of the scene.
-    nearby = holds(habits[Habit.NEARBY], v.concept[c.anchor], replacement) & ~v.has(c.anchor, Trait.PERSON)
-
-    def implies(held: np.ndarray, at: np.ndarray) -> np.ndarray:
-        return holds(v.has_part, held, concept[at]) | holds(habits[Habit.EXPECTED], held, replacement[at])
-
-    return often | nearby | c.any_in(c.slots.context, implies)
+    v = c.vocabulary
+    return holds(
+        c.habits.of_nouns[Habit.TOGETHER], v.general_concept(c.original), v.general_concept(c.replacement)
+    )
 
 
 def _link_goes_along(c: Candidates) -> np.ndarray:

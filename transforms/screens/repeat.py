@@ -3,15 +3,15 @@
 import numpy as np
 
 from ..lexicon.scales import Contrast, Stance
+from ..slots import Place
 from .candidates import Candidates
 
 
 def drops(c: Candidates) -> np.ndarray:
-    return c.where(c["echo"], _holds_of_the_person)
+    return c.where(c["place"] == Place.PART_STATE, _holds_of_the_person)
 
 
 def _holds_of_the_person(c: Candidates) -> np.ndarray:
     meaning = c.vocabulary.meaning
-    return (
-        c.vocabulary.contrast[Stance.PERSON, meaning[c.original], meaning[c.replacement]] == Contrast.EXCLUDE
-    )
+    contrast = c.vocabulary.contrast[Stance.PERSON, meaning[c.original], meaning[c.replacement]]
+    return c["echo"] & (contrast == Contrast.EXCLUDE)

@@ -1,7 +1,7 @@
 """The stage that turns an input's labels into its `Vocabulary`."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, combinations
+from itertools import chain, combinations
 
 import numpy as np
 import polars as pl
@@ -76,7 +76,7 @@ def describe(tables: Tables, job: Job) -> Iterator[Output]:
     vocabulary = Vocabulary(
         term_key=np.array(readings.term_keys, np.uint64),
         term_word=np.array(readings.term_words, np.int32),
-        hint_offsets=np.array([0, *accumulate(map(len, readings.term_hints))]),
+        hint_counts=np.array([len(hints) for hints in readings.term_hints], np.int32),
         hint_words=np.fromiter(chain.from_iterable(readings.term_hints), np.int32),
         key=mix(hash_texts(word.text for word in words), role),
         role=role,

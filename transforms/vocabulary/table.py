@@ -1,26 +1,26 @@
 """The vocabulary as later stages read it. Words and concepts are numbers that index these arrays."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import polars as pl
 
 from ..arrays import Lists, frame, pack, unpack
 from ..lexicon.words import Role, Trait
-from ..parcels import Tables
+from ..parcels import Shared, Tables
 
 NO_WORD = -1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Vocabulary:
     """Arrays by word have a blank last entry, which `NO_WORD` reads."""
 
     # By raw label.
     term_key: np.ndarray
     term_word: np.ndarray
-    hint_offsets: np.ndarray
+    hint_counts: np.ndarray
     hint_words: np.ndarray
     # By word.
     key: np.ndarray  # a hash of the word alone, so the same in any input
@@ -62,19 +62,18 @@ class Vocabulary:
         return {**pack(arrays), "spelling": self.spelling.to_arrow()}
 
     @staticmethod
-    def of(tables: Tables) -> "Vocabulary":
-        if _last.get("tables") is not tables:  # a worker is handed the same tables for each part
-            _last.update(tables=tables, read=Vocabulary(**unpack(tables), spelling=frame(tables["spelling"])))
-        return _last["read"]
+    @lru_cache(maxsize=1)
+    def of(tables: Shared) -> "Vocabulary":
+        return Vocabulary(**unpack(tables), spelling=frame(tables["spelling"]))
 
     @cached_property
     def hints(self) -> Lists:
-        return Lists(self.hint_offsets, self.hint_words)
+        return Lists.sized(self.hint_counts, self.hint_words)
 
     @cached_property
     def term_head(self) -> np.ndarray:
         """The noun that each name stands for: its word, else its last hint ("eye" for "left eye")."""
-        last = np.r_[NO_WORD, self.hint_words][self.hint_offsets[1:] * (np.diff(self.hint_offsets) > 0)]
+        last = np.r_[NO_WORD, self.hint_words][np.cumsum(self.hint_counts) * (self.hint_counts > 0)]
         return np.where(
             self.term_word != NO_WORD, self.term_word, np.where(self.role[last] == Role.NOUN, last, NO_WORD)
         )
@@ -97,11 +96,13 @@ class Vocabulary:
         """Which words have any of the traits."""
         return (self.traits[words] & int(traits)) != 0
 
+    @cached_property
+    def _general(self) -> np.ndarray:
+        return np.where(self.traits & int(Trait.PERSON), self.person, self.concept)
+
     def general_concept(self, words: np.ndarray) -> np.ndarray:
-        return np.where(self.has(words, Trait.PERSON), self.person, self.concept[words])
-
-
-_last: dict = {}
+        """As `concept`, but with all people as one."""
+        return self._general[words]
 
 
 def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -1,0 +1,107 @@
+"""The stages that take a part's slots and give its picks."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from . import screens
+from .arrays import frame, marked
+from .cells import CELL_COLUMNS
+from .contents import contents_of
+from .habits import Habits, habits_of
+from .hashing import mix
+from .parcels import Job, Output, Parcel, Shared, Tables, counts
+from .sampling import drawn, mirrored
+from .sampling.plainer import second_chance
+from .screens import Screens, threshold
+from .screens.candidates import Candidates
+from .slots import CAPTION_COLUMNS, Place, Slots
+from .vocabulary.table import Vocabulary
+
+
+class Picks(NamedTuple):
+    """Slots with their replacements. A unit, a twin's two picks or a lone pick, is named by a seeded hash."""
+
+    slots: Slots
+    index: np.ndarray
+    replacement: np.ndarray
+    unit: np.ndarray
+
+    def rows(self, evidence: np.ndarray) -> pl.DataFrame:
+        columns = {
+            "original": self.slots.word[self.index],
+            "replacement": self.replacement,
+            "unit": self.unit,
+        }
+        return self.slots.rows.select(CAPTION_COLUMNS)[self.index].with_columns(**columns, evidence=evidence)
+
+
+class _Sampler:
+    def __init__(self, job: Job, habits: Habits | None = None) -> None:
+        self.recipe, self.habits, self.drops = job.recipe, habits, Counter[str]()
+
+    def _passing(self, slots: Slots, tests: Screens, index: np.ndarray, words: np.ndarray) -> np.ndarray:
+        return screens.passing(Candidates(slots, index, words, self.habits), tests, self.drops)
+
+    def _twins(self, slots: Slots, tiers: Sequence[Screens]) -> Picks:
+        tests = [partial(self._passing, slots, tier) for tier in tiers]
+        left, right = mirrored.find_twins(slots, self.recipe.seed, tests)
+        rank = slots.rank(self.recipe.seed)
+        return Picks(
+            slots, np.r_[left, right], slots.word[np.r_[right, left]], np.tile(rank[left] ^ rank[right], 2)
+        )
+
+    def mirror(self, slots: Slots, tiers: Sequence[Screens]) -> list[Picks]:
+        """Pair the slots as they are, then those left over in plainer captions."""
+        slots = mirrored.limited(slots, self.recipe.seed, self.drops)
+        first = self._twins(slots, tiers)
+        rest = screens.screened(
+            second_chance(slots, first.index), (*screens.WORD, *screens.REPLACEMENT), Counter()
+        )
+        second = self._twins(mirrored.limited(rest, self.recipe.seed, Counter()), tiers)
+        self.drops["unmatched"] += len(slots) - len(first.index) - len(second.index)
+        return [first, second]
+
+    def replace(self, slots: Slots) -> list[Picks]:
+        if self.recipe.sampling == "mirrored":
+            slots = screens.screened(slots, screens.REPLACEMENT_BY_HABIT, self.drops, self.habits)
+            return self.mirror(slots, (screens.PAIR, screens.PHOTO))
+        seed, passing = self.recipe.seed, partial(self._passing, slots, screens.ALL)
+        index, words = drawn.draw(slots, seed, self.recipe.negatives, passing)
+        self.drops["unmatched"] += int((~marked(len(slots), index)).sum())
+        return [Picks(slots, index, words, mix(slots.rank(seed)[index], slots.vocabulary.key[words]))]
+
+    def outputs(self, found: list[pl.DataFrame]) -> Iterator[Output]:
+        """Picks go on by pool: a cell's replacements, or its swaps."""
+        pool = pl.col("cell") + len(CELL_COLUMNS) * (pl.col("place") >= Place.ATTRIBUTE_SWAP)
+        rows = pl.concat(found).with_columns(pool=pool.cast(pl.Int8))
+        for (number,), members in rows.partition_by("pool", as_dict=True).items():
+            yield Parcel("picks", number, {"picks": members.to_arrow()})
+        yield from counts("drops", self.drops)
+
+
+def choose_replacements(
+    tables: Tables, job: Job, vocabulary: Shared, habits: Shared, contents: Shared
+) -> Iterator[Output]:
+    v = Vocabulary.of(vocabulary)
+    sampler = _Sampler(job, habits_of(habits, v))
+    both = (Slots(frame(tables["links"]), v), Slots(frame(tables["nouns"]), v, contents_of(contents, v)))
+    found = [picks for slots in both if len(slots) for picks in sampler.replace(slots)]
+    return sampler.outputs(
+        [p.rows(threshold.evidence(Candidates(p.slots, p.index, p.replacement))) for p in found]
+    )
+
+
+def choose_swaps(tables: Tables, job: Job, vocabulary: Shared) -> Iterator[Output]:
+    """Swaps arrive screened, so any two that differ are twins."""
+    slots, sampler = Slots(frame(tables["swaps"]), Vocabulary.of(vocabulary)), _Sampler(job)
+    if job.recipe.sampling == "mirrored":
+        found = sampler.mirror(slots, ())
+    else:
+        other = np.where(slots["place"] == Place.ARGUMENT_SWAP, slots["object"], slots["other"])
+        found = [Picks(slots, np.arange(len(slots)), other, slots.rank(job.recipe.seed))]
+    return sampler.outputs([picks.rows(picks.slots["evidence"][picks.index]) for picks in found])
