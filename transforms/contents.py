@@ -7,6 +7,7 @@ import polars as pl
 from scipy import sparse
 
 from .arrays import Lists, frame
+from .hashing import HashIndex
 from .lexicon.words import Role, Trait
 from .parcels import Shared, Tables
 from .photos import Photos
@@ -29,12 +30,11 @@ def list_contents(photos: Photos) -> Tables:
 class Contents:
     def __init__(self, tables: Tables, vocabulary: Vocabulary) -> None:
         rows, self.vocabulary = frame(tables["contents"]), vocabulary
-        self._index = rows.select("photo").with_row_index()
+        self._index = HashIndex(rows["photo"].to_numpy())
         self._source, self._nouns = rows["source"].to_numpy(), Lists.of(rows["nouns"])
 
     def of(self, photos: np.ndarray) -> Lists:
-        found = pl.DataFrame({"photo": photos}).join(self._index, "photo", "left", maintain_order="left")
-        return self._nouns.take(found["index"].to_numpy())
+        return self._nouns.take(self._index.find(photos))
 
     @cached_property
     def _tables(self) -> dict[int, tuple[sparse.csr_array, sparse.csr_array]]:

@@ -7,10 +7,10 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from .arrays import contains, frame, holds, new_relation, relate, route
+from .arrays import frame, holds, new_relation, relate, route
 from .cells import SPATIAL
 from .contents import contents_of
-from .hashing import mix
+from .hashing import HashIndex, mix
 from .parcels import Job, Output, Parcel, Shared, Tables
 from .photos import Photos
 from .slots import Place, Slots
@@ -115,7 +115,7 @@ class Habits:
     def __init__(self, rows: pl.DataFrame, vocabulary: Vocabulary) -> None:
         links = rows.filter(pl.col("habit") < Habit.TOGETHER)
         self._keys = {
-            habit: np.sort(
+            habit: HashIndex(
                 mix(*(links.filter(habit=habit)[name].to_numpy() for name in ("first", "scope", "second")))
             )
             for habit in Habit
@@ -130,7 +130,7 @@ class Habits:
     def hold(
         self, habit: Habit, scope: np.ndarray | int, first: np.ndarray, second: np.ndarray | int = _TOTAL
     ) -> np.ndarray:
-        return contains(self._keys[habit], mix(first, scope, second))
+        return self._keys[habit].has(mix(first, scope, second))
 
 
 @lru_cache(maxsize=1)

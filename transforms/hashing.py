@@ -24,3 +24,30 @@ def mix(first: np.ndarray, *others: np.ndarray | int) -> np.ndarray:
         state *= np.uint64(0x94D049BB133111EB)
         state ^= state >> np.uint64(31)
     return state
+
+
+class HashIndex:
+    """Finds hashes among others. Being well spread, a hash's top bits say where to look."""
+
+    def __init__(self, hashes: np.ndarray) -> None:
+        self._order = np.argsort(hashes).astype(np.int32)
+        self._sorted = np.r_[hashes[self._order], np.uint64(2**64 - 1)]
+        bits = len(hashes).bit_length() + 1
+        self._shift = np.uint64(64 - bits)
+        sizes = np.bincount((hashes >> self._shift).astype(np.intp), minlength=2**bits)
+        self._starts = (np.cumsum(sizes) - sizes).astype(np.int32)
+
+    def _places(self, hashes: np.ndarray) -> np.ndarray:
+        places = self._starts.take((hashes >> self._shift).view(np.int64))
+        behind = np.flatnonzero(self._sorted.take(places) < hashes)
+        while len(behind):
+            places[behind] += 1
+            behind = behind[self._sorted.take(places[behind]) < hashes[behind]]
+        return places
+
+    def has(self, hashes: np.ndarray) -> np.ndarray:
+        return self._sorted.take(self._places(hashes)) == hashes
+
+    def find(self, hashes: np.ndarray) -> np.ndarray:
+        """The position of each, all of which must be there."""
+        return self._order.take(self._places(hashes))

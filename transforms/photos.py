@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 
 from ..schemas.facts import Fact
-from .arrays import Lists, contains, frame, holds, spread
+from .arrays import Lists, frame, holds, spread
 from .condense import BOX
-from .hashing import hash_texts
+from .hashing import HashIndex, hash_texts, mix
 from .lexicon.words import Role
 from .parcels import Tables
 from .vocabulary.table import NO_WORD, Vocabulary
 
+_FAMILY_BITS = 3
 ANYTHING = -1  # the object of a claim that has none
 
 
@@ -31,15 +32,12 @@ class Photos:
         )
         # Records that disagree on the size, or lack it, leave the image without one.
         sizes = (pl.when(sized).then(pl.first(side)).otherwise(0).alias(side) for side in ("width", "height"))
-        views = (
-            frame(tables["views"])
-            .group_by("view")
-            .agg(pl.first("source", "image"), *sizes, pl.min("image_key"))
-        )
-        self.views = views.sort("source", "image")
-        self.photo_key = hash_texts(self.views["image_key"])
+        names = (pl.first("source", "image"), pl.col("image_key", "photo").get(pl.col("photo").arg_min()))
+        views = frame(tables["views"]).group_by("view").agg(*names, *sizes).sort("source", "image")
+        self.views, self.photo_key = views.drop("photo"), views["photo"].to_numpy()
         self.photo = np.unique(self.photo_key, return_inverse=True)[1].astype(np.int32)
-        self.source_key = hash_texts(self.views["source"])
+        sources = views["source"].rle().struct.unnest()
+        self.source_key = hash_texts(sources["value"]).repeat(sources["len"])
         self.things = self._numbered(frame(tables["things"]), ["name"])
 
         links = frame(tables["links"])
@@ -49,15 +47,12 @@ class Photos:
         links = links.with_columns(object=pl.when(pl.Series(has_object)).then("object").otherwise("subject"))
         numbered = self._numbered(links, ["subject", "object"])
         place = vocabulary.place[vocabulary.term_word[numbered["object"]]] * (fact == Fact.SETTING)
-        self.links = numbered | {"word": vocabulary.terms(numbered["word"] + place)}
+        self.links = numbered | {"word": vocabulary.terms.find(numbered["word"] + place)}
 
     def _numbered(self, rows: pl.DataFrame, labels: list[str]) -> dict[str, np.ndarray]:
-        index = self.views.select("view").with_row_index("number")
-        number = rows.select("view").join(index, "view", "left", maintain_order="left")["number"]
-        columns = {name: rows[name].to_numpy() for name in rows.columns} | {
-            "view": number.to_numpy().astype(np.int32)
-        }
-        return columns | {name: self.vocabulary.terms(columns[name]) for name in labels}
+        columns = {name: rows[name].to_numpy() for name in rows.columns}
+        columns["view"] = HashIndex(self.views["view"].to_numpy()).find(columns["view"])
+        return columns | {name: self.vocabulary.terms.find(columns[name]) for name in labels}
 
     def _with_hints(self, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Every word that these labels give or hint at, each with its label's position."""
@@ -93,18 +88,16 @@ class Photos:
         down = np.minimum(y + h, (y + h)[largest]) - np.maximum(y, y[largest])
         elsewhere = across.clip(0) * down.clip(0) < area / 2
         distinct = np.r_[True, (np.diff(x) != 0) | (np.diff(y) != 0) | (np.diff(area) != 0)][: len(x)]
-        return (
-            rows.filter(first)
-            .drop("area")
-            .with_columns(others=np.bincount(run, elsewhere & distinct))
-            .reverse()
-        )
+        return rows.filter(first).drop("area").with_columns(others=np.bincount(run, elsewhere & distinct))
 
     def find_boxes(self, view: np.ndarray, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of these nouns have a box, and their rows in `boxes`."""
-        keys, wanted = self.boxes["key"].to_numpy(), view.astype(np.int64) << 32 | word
-        found = contains(keys, wanted)
-        return found, np.searchsorted(keys, wanted[found])
+        index, wanted = (
+            HashIndex(mix(self.boxes["key"].to_numpy(), 0)),
+            mix(view.astype(np.int64) << 32 | word, 0),
+        )
+        found = index.has(wanted)
+        return found, index.find(wanted[found])
 
     @cached_property
     def _claims(self) -> tuple[np.ndarray, ...]:
@@ -139,15 +132,15 @@ class Photos:
         return key[order], subject[order], word[order], other[order]
 
     def _family_key(self, view: np.ndarray, word: np.ndarray) -> np.ndarray:
-        return self.photo[view].astype(np.int64) << 8 | self.vocabulary.family[word]
+        return self.photo[view].astype(np.int64) << _FAMILY_BITS | self.vocabulary.family[word]
 
     def said_of(self, view: np.ndarray, subject: np.ndarray, word: np.ndarray, other: np.ndarray) -> Lists:
         """For each (view, concept, word, concept or `ANYTHING`): the words of that word's family which any
         source says, in that photo, of things like those."""
         keys, subjects, words, others = self._claims
         wanted = self._family_key(view, word)
-        starts = np.searchsorted(keys, wanted)
-        asker, claim = spread(starts, np.searchsorted(keys, wanted, "right") - starts)
+        sizes = np.bincount(keys, minlength=len(self.photo) << _FAMILY_BITS)
+        asker, claim = spread((np.cumsum(sizes) - sizes)[wanted], sizes[wanted])
         kept = np.flatnonzero(holds(self.vocabulary.alike, subjects[claim], subject[asker]))
         asker, claim = asker[kept], claim[kept]
         open_ended = (others[claim] == ANYTHING) | (other[asker] == ANYTHING)

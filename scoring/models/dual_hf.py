@@ -8,6 +8,7 @@ import torch
 from transformers import AutoModel, AutoProcessor
 
 from ...schemas.errors import OptionError
+from ...schemas.onednn import speed_up_linears
 from ..hardware import choose_device, choose_dtype, dtype_name
 from ..interface import ModelOptions, Picture
 from ..pictures import fit
@@ -20,7 +21,6 @@ from .dual_kernels import (
     fuse_activations,
     in_even_batches,
     keep_last_position,
-    speed_up_linears,
 )
 from .provenance import describe, full_path
 from .weights import weights_hash

@@ -8,54 +8,19 @@ from typing import Any
 import torch
 from torch import nn
 
+from ...schemas.onednn import PackedLinear
+
 Inputs = Mapping[str, torch.Tensor]  # one item's tensors, without a batch axis
 Runner = Callable[..., Iterable[torch.Tensor]]  # like `map`
 
-_TYPICAL_ROWS = 512  # oneDNN lays a weight out for inputs of about this many rows; any number works
 _MAX_LANES = 8  # each streams all the weights from memory
-
-
-class _PackedLinear(nn.Module):
-    """`nn.Linear` on oneDNN. PyTorch's default, MKL, leaves half of an AMD processor's speed unused."""
-
-    def __init__(self, linear: nn.Linear, dtype: torch.dtype) -> None:
-        super().__init__()
-        self.dtype = dtype
-        self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach().to(dtype), _TYPICAL_ROWS)
-        self.offset = None if linear.bias is None else linear.bias.detach().to(dtype)
-        self.activation: tuple[str, list[float], str] = ("none", [], "")
-
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        return torch.ops.mkldnn._linear_pointwise(
-            inputs.to(self.dtype), self.packed, self.offset, *self.activation
-        )
-
-
-def speed_up_linears(module: nn.Module, dtype: torch.dtype | None = None) -> None:
-    """Move the `nn.Linear` layers below a module to oneDNN where it serves, and to `dtype` if one is given.
-
-    For inference only, and not for layers whose owner reads their `weight`.
-    """
-    for parent in list(module.modules()):
-        for name, child in list(parent.named_children()):
-            if type(child) is not nn.Linear:
-                continue
-            wanted = dtype or child.weight.dtype
-            if child.weight.is_cpu and _onednn_serves(wanted):
-                setattr(parent, name, _PackedLinear(child, wanted))
-            elif wanted != child.weight.dtype:
-                child.to(wanted).register_forward_pre_hook(_cast_input)
-
-
-def _cast_input(linear: nn.Linear, inputs: tuple[torch.Tensor]) -> torch.Tensor:
-    return inputs[0].to(linear.weight.dtype)
 
 
 def fuse_activations(layers: Iterable[Any], activation: str) -> None:
     """Let oneDNN apply each feed-forward block's GELU while the product is still in the cache."""
     variant = {"gelu": "none", "gelu_pytorch_tanh": "tanh"}.get(activation)
     for layer in layers:
-        if variant and isinstance(layer.mlp.fc1, _PackedLinear):
+        if variant and isinstance(layer.mlp.fc1, PackedLinear):
             layer.mlp.fc1.activation = ("gelu", [], variant)
             layer.mlp.activation_fn = nn.Identity()
 
@@ -114,14 +79,3 @@ class CpuLanes:
 def _use_threads(count: int) -> None:
     torch.get_num_threads()  # a thread's first call would overwrite its count with the default
     torch.set_num_threads(count)
-
-
-def _onednn_serves(dtype: torch.dtype) -> bool:
-    if not torch.backends.mkldnn.is_available() or torch.backends.cpu.get_cpu_capability() not in (
-        "AVX2",
-        "AVX512",
-    ):
-        return False
-    return dtype == torch.float32 or (
-        dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    )

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from ...schemas.onednn import speed_up_linears
 from ..hardware import choose_device, choose_dtype, dtype_name
 from ..interface import ModelOptions, Picture
 from ..pictures import fit
-from .dual_kernels import speed_up_linears
 from .provenance import describe, full_path
 from .weights import weights_hash
 

@@ -1,6 +1,6 @@
 """Read the name of a thing."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from . import grammar, lists, wordnet
 from .attributes import listed_attribute
@@ -26,7 +26,7 @@ _SHALLOW = 6
 _COMPOUND_USES = 20  # mentions; the files name one thing about four times
 
 
-@cache
+@lru_cache(maxsize=2**15)
 def _lemma(phrase: str) -> str | None:
     """The singular of a word or compound that WordNet knows."""
     start, _, last = phrase.rpartition(" ")
@@ -38,7 +38,7 @@ def _lemma(phrase: str) -> str | None:
 
 
 @cache
-def _noun(text: str, concept: str) -> Word:
+def _traits(concept: str) -> Trait:
     traits = Trait.NONE
     for name, trait in _CLASS_TRAITS.items():
         if in_class(concept, name):
@@ -57,6 +57,12 @@ def _noun(text: str, concept: str) -> Word:
         )
         if general and not traits & (Trait.SCENERY | Trait.PERSON):
             traits |= Trait.UNSEEN
+    return traits
+
+
+@cache
+def _noun(text: str, concept: str) -> Word:
+    traits = _traits(concept)
     if any(listed_attribute(token) for token in text.split()[:-1]):  # "black bear" takes no second colour
         traits |= Trait.MULTICOLORED | Trait.COMPOSITE
     last = text.rpartition(" ")[2]
@@ -88,6 +94,7 @@ def _names_a_kind(concept: str) -> bool:
     return last.endswith("ing") and grammar.lemma(last, "v") not in (None, last)
 
 
+@cache
 def _place(concept: str) -> int:
     if concept in lists.listed("nouns", "enclosing", "words"):
         return 1
@@ -127,6 +134,7 @@ def _caption_word(tokens: list[str], uses: int, trusted: bool) -> Word | None:
     return word if compound and uses >= _COMPOUND_USES else word._replace(traits=word.traits | Trait.UNSEEN)
 
 
+@cache
 def _is_noun_modifier(token: str) -> bool:
     number = any(wordnet.synset(n).category == "quantity" for n in wordnet.common_senses(token, "n", 1))
     return (

@@ -1,18 +1,20 @@
 """Which WordNet senses a noun has in a photograph, and the listed classes that it falls in."""
 
+import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from . import lists, wordnet
 
 _CONCRETE = {"artifact", "animal", "plant", "food", "body", "person", "object", "substance", "Tops"}
 _VISIBLE = {"location", "communication", "phenomenon", "group", "shape", "attribute", "state"}
 _RARE_RANK = 5
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def _ranked(lemma: str) -> list[tuple[int, int]]:
     """WordNet's senses under any way of joining a compound: "wet suit", "wetsuit", "wet-suit"."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", lemma) if not unicodedata.combining(c))
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", lemma))
     spellings = [plain, plain.replace(" ", ""), plain.replace(" ", "-")]
     if " " not in plain:
         spellings += [f"{plain[:cut]} {plain[cut:]}" for cut in range(3, min(len(plain) - 2, 12))]
@@ -23,10 +25,12 @@ def _category(sense: int) -> str:
     return wordnet.synset(sense).category
 
 
-@cache
+@lru_cache(maxsize=2**15)
 def noun_senses(lemma: str) -> tuple[int, ...]:
     """The senses that a label may mean, the likeliest first; none for a word that WordNet lacks."""
     ranked = [(n, seen) for rank, (n, seen) in enumerate(_ranked(lemma)) if seen or rank < _RARE_RANK]
+    if not ranked and lemma not in lists.load("nouns")["senses"]:
+        return ()
     # A toaster is a person only in the dictionary.
     doubtful = [n for n, seen in ranked if _category(n) == "person" and not seen]
     concrete = [n for n, _ in ranked if _category(n) in _CONCRETE and n not in doubtful]
@@ -61,6 +65,7 @@ def sense_in_class(sense: int, name: str) -> bool:
     return not edible and not _anchors(name).isdisjoint(wordnet.lineage(sense))
 
 
+@cache
 def in_class(lemma: str, name: str) -> bool:
     """Whether a noun belongs to one of the classes of `nouns.toml`, by its spelling or its likeliest sense."""
     if lemma in lists.listed("nouns", name, "except"):

@@ -14,7 +14,7 @@ from ..lexicon import scales
 from ..lexicon.words import Role, Trait, Word
 from ..parcels import Exclusions, Job, Note, Output, Parcel, Tables, WordFiles
 from ..search import neighbours
-from ..search.embedder import Embeddings, load_embedder, weights_hash
+from ..search.embedder import Embeddings, load_embedder
 from .classes import classify, labelled_terms
 from .kinship import find_kinship
 from .reading import Readings
@@ -47,7 +47,7 @@ def describe(tables: Tables, job: Job) -> Iterator[Output]:
     fillers = [n for n, word in enumerate(words) if n in stated and not word.traits & Trait.UNSEEN]
     attributes = [n for n in fillers if words[n].role == Role.ATTRIBUTE]
     labelled = labelled_terms(job.words)
-    model = load_embedder(job.recipe.embedder)
+    model, weights_hash = load_embedder(job.recipe.embedder)
     embeddings = Embeddings(model, [*labelled, *noun_names, *(words[n].text for n in fillers)])
 
     cell = np.array(
@@ -108,7 +108,7 @@ def describe(tables: Tables, job: Job) -> Iterator[Output]:
     yield Note("faiss", neighbours.device())
     yield Note("embedder", job.recipe.embedder)
     yield Note("embedder_device", model.device.type)
-    yield Note("embedder_sha256", weights_hash(model))
+    yield Note("embedder_sha256", weights_hash)
     yield Note("labels", len(readings.term_keys))
     yield Note("terms_embedded", len(embeddings.rows))
 

@@ -8,7 +8,7 @@ from ..condense import Label
 from ..lexicon import predicates
 from ..lexicon.attributes import read_attribute
 from ..lexicon.nouns import head_noun, plainer_noun, read_noun
-from ..lexicon.words import PLACE_PREPOSITIONS, Reading, Role, Trait, Word
+from ..lexicon.words import PLACE_PREPOSITIONS, Reading, Role, Word
 from ..parcels import WordFiles
 from .table import NO_WORD
 
@@ -70,9 +70,7 @@ class Readings:
     def number(self, word: Word | None) -> int:
         if word is None:
             return NO_WORD
-        number = self._numbers.setdefault(
-            (word.role, word.text, Trait.ADVERBIAL in word.traits), len(self.words)
-        )
+        number = self._numbers.setdefault((word.role, word.text, word.following == "-"), len(self.words))
         if number == len(self.words):
             own = self._own_scales.get(word.text) if word.role != Role.NOUN else None
             self.words.append(word._replace(meaning=word.meaning | own) if own else word)

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from ..arrays import Lists, frame, pack, unpack
+from ..hashing import HashIndex
 from ..lexicon.words import Role, Trait
 from ..parcels import Shared, Tables
 
@@ -79,13 +80,9 @@ class Vocabulary:
         )
 
     @cached_property
-    def _term_index(self) -> pl.DataFrame:
-        return pl.DataFrame({"key": self.term_key}).with_row_index("term")
-
-    def terms(self, keys: np.ndarray) -> np.ndarray:
-        """The number of each label, from its key."""
-        found = pl.DataFrame({"key": keys}).join(self._term_index, "key", "left", maintain_order="left")
-        return found["term"].to_numpy().astype(np.int32)
+    def terms(self) -> HashIndex:
+        """Gives the number of each label, from its key."""
+        return HashIndex(self.term_key)
 
     @property
     def person(self) -> int:
