@@ -41,7 +41,7 @@ class Cores:
             done.set_result(call())
             return done
         if embeds:  # memory peaks in this stage, and the idle workers still hold what reading took
-            self._renew_pool(self.workers)
+            self._renew_pool(0)
         if self._loading and (embeds or self._loading.done()):
             wait_for_any([self._loading]).pop().result()  # a model that can't be had stops the build early
         return (self._embedding_pool() if embeds else self._pool).submit(call)

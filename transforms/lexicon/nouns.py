@@ -18,6 +18,7 @@ _CLASS_TRAITS = {
     "collective": Trait.SEVERAL,
     "multicolored": Trait.MULTICOLORED,
     "composite": Trait.COMPOSITE,
+    "wearable": Trait.WEARABLE,
     "mount": Trait.MOUNT,
     "surrounding": Trait.SURROUNDING,
 }

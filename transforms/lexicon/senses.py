@@ -65,7 +65,6 @@ def sense_in_class(sense: int, name: str) -> bool:
     return not edible and not _anchors(name).isdisjoint(wordnet.lineage(sense))
 
 
-@cache
 def in_class(lemma: str, name: str) -> bool:
     """Whether a noun belongs to one of the classes of `nouns.toml`, by its spelling or its likeliest sense."""
     if lemma in lists.listed("nouns", name, "except"):

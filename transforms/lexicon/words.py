@@ -31,6 +31,8 @@ class Trait(enum.IntFlag):
     UPON = enum.auto()
     HANDLING = enum.auto()  # a verb of work on its direct object
     OF_ANIMALS = enum.auto()  # a verb
+    WEARABLE = enum.auto()
+    BULK = enum.auto()  # "large", "small"
     MOUNT = enum.auto()  # what a person or animal gets onto
     ADVERBIAL = enum.auto()  # "outdoors", and a verb that stands before it
     ONE_WAY = enum.auto()  # a predicate that is false with its two things the other way round

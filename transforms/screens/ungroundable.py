@@ -6,39 +6,47 @@ Labels that cannot be read at all (pronouns, typing errors) never become slots, 
 import numpy as np
 
 from ..cells import SPATIAL
-from ..lexicon.words import Trait
+from ..lexicon.words import Form, Trait
 from ..slots import Place
 from .candidates import Candidates
 
 
 def bars(c: Candidates) -> np.ndarray:
+    return c.vocabulary.has(c.replacement, Trait.UNSEEN) | _vague(c) | _strained(c) | _backwards(c)
+
+
+def _vague(c: Candidates) -> np.ndarray:
     v, (subject, link, target) = c.vocabulary, c.caption
     _, of, with_, _ = v.landmarks
     # "Tail of a horse" reads well; "shirt of a man", "man for a kite" and "ear of a head" do not.
     part_of = (
         (link == of) & (c["place"] == Place.OBJECT) & v.has(subject, Trait.PART) & ~v.has(target, Trait.PART)
     )
-    vague_link = (v.cell[link] == SPATIAL) & v.has(link, Trait.UNSEEN) & ~part_of & (link != with_)
-    # Nothing tells the reader which of the two is meant.
-    same_name = (v.general_concept(subject) == v.general_concept(target)) & (
-        c.is_noun | (c["cell"] == SPATIAL)
+    no_place = (v.cell[link] == SPATIAL) & v.has(link, Trait.UNSEEN) & ~part_of & (link != with_)
+    # In "man behind a man", nothing tells the reader which is meant.
+    same_name = v.general_concept(subject) == v.general_concept(target)
+    return no_place | (same_name & (c.is_noun | (c["cell"] == SPATIAL)))
+
+
+def _strained(c: Candidates) -> np.ndarray:
+    v, (subject, link, target) = c.vocabulary, c.caption
+    of_person = v.has(target, Trait.PERSON)
+    faults = (
+        v.spelled_like[link] == v.concept[subject],  # "glass glass"
+        v.has(link, Trait.BULK)
+        & (v.form[subject] == Form.MASS)
+        & v.has(subject, Trait.SURROUNDING),  # "small snow"
+        v.has(subject, Trait.ADVERBIAL),  # "outdoors near a tree"
+        v.has(link, Trait.ADVERBIAL) != v.has(target, Trait.ADVERBIAL),  # "man in outdoors"
+        v.has(link, Trait.INSTRUMENTAL) & v.has(target, Trait.PART) & ~c.is_noun,  # "weeding with a hand"
+        v.has(link, Trait.PARTICULAR) & (target != c.anchor) & ~of_person & ~c.is_noun,  # "walking a vehicle"
+        (c["place"] == Place.PART_STATE) & of_person,  # "hand cutting a person"
     )
-    said_twice = v.spelled_like[link] == v.concept[subject]  # "glass glass"
-    misplaced = v.has(subject, Trait.ADVERBIAL) | (
-        v.has(link, Trait.ADVERBIAL) != v.has(target, Trait.ADVERBIAL)
-    )
-    # "Weeding with a hand", "hand cutting a person".
-    strained = (v.has(link, Trait.INSTRUMENTAL) & v.has(target, Trait.PART) & ~c.is_noun) | (
-        (c["place"] == Place.PART_STATE) & v.has(target, Trait.PERSON)
-    )
-    strained |= (
-        v.has(link, Trait.PARTICULAR) & ~c.is_noun & (target != c.anchor) & ~v.has(target, Trait.PERSON)
-    )
-    # Labels put a "person on a sign" or "on a wall" when they mean a picture of one.
-    strained |= (
-        (c["cell"] == SPATIAL)
-        & v.has(subject, Trait.PERSON)
-        & v.has(link, Trait.UPON)
-        & ~v.has(target, Trait.MOUNT)
-    )
-    return strained | v.has(c.replacement, Trait.UNSEEN) | vague_link | same_name | said_twice | misplaced
+    return np.logical_or.reduce(faults)
+
+
+def _backwards(c: Candidates) -> np.ndarray:
+    """Labels put a "person on a hat" for the reverse, and "on a sign" for a picture of one."""
+    v, (subject, link, target) = c.vocabulary, c.caption
+    unfit = np.where(c["cell"] == SPATIAL, ~v.has(target, Trait.MOUNT), v.has(target, Trait.WEARABLE))
+    return v.has(subject, Trait.PERSON) & v.has(link, Trait.UPON) & unfit

@@ -7,13 +7,14 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import holds, new_relation, relate
-from ..lexicon import wordnet
-from ..lexicon.senses import noun_senses
+from ..lexicon import lists, wordnet
+from ..lexicon.senses import in_class, noun_senses
 from ..lexicon.words import Role, Trait, Word
 from ..search.neighbours import cosines, near_pairs
 
 # Cosines at which two nouns are taken for one thing: alone, and as WordNet's cousins (mug and bowl).
 _SAME, _NEAR, _COUSINS = 0.7, 0.6, 0.42
+_GENERAL_DEPTH = 6  # synsets this near WordNet's root join too much
 Pairs = tuple[np.ndarray, np.ndarray]
 
 
@@ -29,6 +30,15 @@ def _senses(word: Word) -> Sequence[int]:
     return (
         wordnet.common_senses(word.concept, "v") if word.role == Role.PREDICATE and not word.spatial else ()
     )
+
+
+def _wholes(sense: int) -> list[int]:
+    """WordNet's spoke is a part of a wagon wheel, and so may be one of any wheel."""
+    wholes = wordnet.synset(sense).wholes
+    parents = (
+        p for whole in wholes if whole in wordnet.table().synsets for p in wordnet.synset(whole).parents
+    )
+    return [*wholes, *(parent for parent in parents if len(wordnet.lineage(parent)) > _GENERAL_DEPTH + 2)]
 
 
 def _sharing(first: Sequence[Iterable[int]], second: Sequence[Iterable[int]]) -> Pairs:
@@ -62,7 +72,7 @@ def find_kinship(concepts: Sequence[Word], nouns: np.ndarray, vectors: np.ndarra
     both = (found.related, found.alike)
     senses = [_senses(word) for word in concepts]
     ancestors = [{above for sense in own for above in wordnet.lineage(sense)} for own in senses]
-    wholes = [{whole for sense in own[:2] for whole in wordnet.synset(sense).wholes} for own in senses]
+    wholes = [{whole for sense in own[:2] for whole in _wholes(sense)} for own in senses]
     _both_ways(both, (np.arange(size), np.arange(size)))
     _both_ways(both, _sharing(senses, ancestors))
     _both_ways(both, aliases)
@@ -71,6 +81,19 @@ def find_kinship(concepts: Sequence[Word], nouns: np.ndarray, vectors: np.ndarra
     # A "tennis ball" is a "ball", and annotators call a "teddy bear" a "bear".
     heads = [[hash(word.concept.split()[-1])] if word.role == Role.NOUN else [] for word in concepts]
     _both_ways(both, _sharing(heads, heads))
+
+    classes = [name for name in lists.load("nouns") if name.startswith("like_")]
+    like = [
+        [n for n, name in enumerate(classes) if w.role == Role.NOUN and in_class(w.concept, name)]
+        for w in concepts
+    ]
+    _both_ways(both, _sharing(like, like))
+    animals = [[0] if word.traits & Trait.ANIMAL else [] for word in concepts]
+    any_species = [
+        own if own and in_class(w.concept, "any_species") else []
+        for w, own in zip(concepts, animals, strict=True)
+    ]
+    _both_ways(both, _sharing(any_species, animals))
 
     people = np.flatnonzero([bool(word.traits & Trait.MAYBE_PERSON) for word in concepts])
     row = np.packbits(np.isin(np.arange(size), people), bitorder="little")
@@ -83,7 +106,7 @@ def find_kinship(concepts: Sequence[Word], nouns: np.ndarray, vectors: np.ndarra
     parents = [
         {n for sense in own[:2] for n, far in wordnet.lineage(sense).items() if far <= 2} for own in senses
     ]
-    specific = [{n for n in own if len(wordnet.lineage(n)) > 6} for own in parents]
+    specific = [{n for n in own if len(wordnet.lineage(n)) > _GENERAL_DEPTH} for own in parents]
     cousins = new_relation(size)
     relate(cousins, *_sharing(specific, specific))
     # Animals that are cousins, as cow and sheep are, are still told apart.
