@@ -17,7 +17,7 @@ def frame(table: pa.Table) -> pl.DataFrame:
 
 
 def route(channel: str, parts: int, **frames: tuple[pl.DataFrame, np.ndarray]) -> Iterator[Parcel]:
-    """Send each row of each (frame, hashes) to the part that its hash names. A part gets every frame or none."""
+    """Send each row of each (frame, hashes) to the part that its hash names, with all frames present."""
     pieces = {}
     for name, (rows, hashes) in frames.items():
         part = (hashes % np.uint64(parts)).astype(np.uint16)

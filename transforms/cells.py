@@ -22,7 +22,7 @@ SPATIAL, ACTION = cell_number("relation", "spatial"), cell_number("relation", "a
 
 
 def object_cells(boxes: np.ndarray, width: np.ndarray, height: np.ndarray) -> np.ndarray:
-    """Bucket boxes (x, y, w, h) by area, and by their centre's distance from the image's over half its diagonal."""
+    """Bucket boxes (x, y, w, h) by their area, and by how far their centre is from the image's."""
     x, y, w, h = boxes.astype(np.float64).T
     size = np.searchsorted([1024, 9216], w * h)
     # Squared, so that a centre exactly on a bound falls inside it.

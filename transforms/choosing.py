@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -23,7 +23,8 @@ from .slots import CAPTION_COLUMNS, Place, Slots
 from .vocabulary.table import Vocabulary
 
 
-class Picks(NamedTuple):
+@dataclass(frozen=True)
+class Picks:
     """Slots with their replacements. A unit, a twin's two picks or a lone pick, is named by a seeded hash."""
 
     slots: Slots

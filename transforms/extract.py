@@ -60,13 +60,16 @@ class Extraction:
 
     def _once(self, facts: Columns) -> Columns:
         """A fact that a photo's annotations repeat, in one source or several, is used once."""
-        identity = mix(
-            self.photos.photo[facts["view"]],
-            *(facts[name] for name in ("place", "subject", "link", "object")),
+        place = facts["place"]
+        # "Round coffee table" may come to read "round table".
+        subject = np.where(place == Place.ATTRIBUTE, self.vocabulary.head[facts["subject"]], facts["subject"])
+        identity = mix(self.photos.photo[facts["view"]], place, subject, facts["link"], facts["object"])
+        rows = pl.DataFrame(
+            {"identity": identity, "view": facts["view"], "name": self.vocabulary.key[facts["subject"]]}
         )
-        rows = pl.DataFrame({"identity": identity, "view": facts["view"]}).with_row_index().sort("view")
-        first = rows.filter(pl.col("identity").is_first_distinct())["index"].to_numpy()
-        return self._keep(facts, marked(len(identity), first), "repeated")
+        repeats = rows.with_row_index().filter(pl.col("identity").is_duplicated()).sort("view", "name")
+        later = repeats.filter(~pl.col("identity").is_first_distinct())["index"].to_numpy()
+        return self._keep(facts, ~marked(len(identity), later), "repeated")
 
     def _slots(self, facts: Columns, **more: np.ndarray) -> Slots:
         view, length = facts["view"], len(facts["view"])
@@ -123,7 +126,7 @@ class Extraction:
         )
 
     def _with_prepositions(self, facts: Columns) -> Columns:
-        """ "Man standing behind a fence" has two slots: "standing behind", and "behind"."""
+        """The caption "man standing behind a fence" has two slots: "standing behind", and "behind"."""
         v = self.vocabulary
         within = v.plainer[facts["link"]]
         placed = (
@@ -134,7 +137,7 @@ class Extraction:
         return {name: np.r_[column, more[name]] for name, column in facts.items()}
 
     def _reworded(self, facts: Columns) -> Columns:
-        """ "Horse has tail" becomes "tail of a horse", and "man has dog" becomes "man with a dog"."""
+        """Turn "horse has tail" into "tail of a horse", and "man has dog" into "man with a dog"."""
         v = self.vocabulary
         has, of, with_, _ = v.landmarks
         subject, link, target = facts["subject"], facts["link"], facts["object"]
@@ -148,7 +151,7 @@ class Extraction:
     def in_context(self, links: Slots) -> Slots:
         """Add what else is said of each link's things."""
         said = self.said_of(links, links["subject"], links["object"])
-        columns = {
+        columns: dict[str, pl.Series | np.ndarray] = {
             "context": said.column(),
             "denied": self._denied(links).column(),
             "echo": self._echo(links),

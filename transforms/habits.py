@@ -39,10 +39,10 @@ class Habit(enum.IntEnum):
 
 def _link_tallies(slots: Slots) -> Iterator[pl.DataFrame]:
     v = slots.vocabulary
-    # A part's state that repeats the person's verb is the same case. Two labelled instances are for `present`.
+    # A state that repeats the person's verb is the same case. Two labelled instances are for `present`.
     counted = ~slots["echo"] & (slots["alone"] | (slots["place"] != Place.ATTRIBUTE))
     # Between two like things, a preposition's own converse would seem to hold beside it.
-    counted &= ~holds(v.alike, v.concept[slots["subject"]], v.concept[slots["object"]]) | (
+    counted &= ~holds(v.same, v.concept[slots["subject"]], v.concept[slots["object"]]) | (
         slots["cell"] != SPATIAL
     )
     cases = np.flatnonzero(counted)

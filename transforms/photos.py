@@ -101,7 +101,7 @@ class Photos:
 
     @cached_property
     def _claims(self) -> tuple[np.ndarray, ...]:
-        """All that is said of things, however doubtfully: (photo and family, subject, word, object), sorted."""
+        """All that is said, however doubtfully: (photo and family, subject, word, object), sorted."""
         v, links = self.vocabulary, self.links
         said = np.flatnonzero(links["fact"] != Fact.DENIAL)
         owner, word = self._with_hints(links["word"][said])
@@ -141,8 +141,8 @@ class Photos:
         wanted = self._family_key(view, word)
         sizes = np.bincount(keys, minlength=len(self.photo) << _FAMILY_BITS)
         asker, claim = spread((np.cumsum(sizes) - sizes)[wanted], sizes[wanted])
-        kept = np.flatnonzero(holds(self.vocabulary.alike, subjects[claim], subject[asker]))
+        kept = np.flatnonzero(holds(self.vocabulary.same, subjects[claim], subject[asker]))
         asker, claim = asker[kept], claim[kept]
         open_ended = (others[claim] == ANYTHING) | (other[asker] == ANYTHING)
-        kept = open_ended | holds(self.vocabulary.alike, others[claim], other[asker].clip(0))
+        kept = open_ended | holds(self.vocabulary.same, others[claim], other[asker].clip(0))
         return Lists.distinct(asker[kept], words[claim[kept]], len(view))

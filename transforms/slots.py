@@ -27,7 +27,8 @@ class Place(enum.IntEnum):
     ARGUMENT_SWAP = 6
 
 
-# What a row is made from. A slot also has `photo`, `train`, `anchor`, `alone`, `crowded`, `echo`, `context` and `denied`.
+# What a row is made from.
+# A slot also has `photo`, `train`, `anchor`, `alone`, `crowded`, `echo`, `context` and `denied`.
 CAPTION_COLUMNS = ["view", "source", "place", "cell", "subject", "link", "object", "other", *BOX]
 
 

@@ -18,8 +18,9 @@ import msgspec
 from .wordnet import DATA, TABLE, Synset, Table
 
 # WordNet's lexicographer files in their numbered order; Debian leaves out the file that lists them.
-_NOUN_FILES = """Tops act animal artifact attribute body cognition communication event feeling food group location
-motive object person phenomenon plant possession process quantity relation shape state substance time"""
+_NOUN_FILES = """Tops act animal artifact attribute body cognition communication event feeling food group
+location motive object person phenomenon plant possession process quantity relation
+shape state substance time"""
 _VERB_FILES = """body change cognition communication competition consumption contact creation emotion motion
 perception possession social stative weather"""
 _LEXNAMES = [

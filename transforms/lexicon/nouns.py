@@ -78,7 +78,7 @@ def _noun(text: str, concept: str) -> Word:
 
 
 def _names_a_kind(concept: str) -> bool:
-    """ "Electronic device" is as general as "device", and "working" is hardly a noun."""
+    """An "electronic device" is as general as "device", and "working" is hardly a noun."""
     start, _, last = concept.rpartition(" ")
     if start:
         return last in (
@@ -124,7 +124,7 @@ def _caption_word(tokens: list[str], uses: int, trusted: bool) -> Word | None:
     if concept := _lemma(text):
         return (
             None
-            if concept in vague or text in vague
+            if concept in vague or text in vague or in_class(text, "always_plural")
             else _noun(lists.load("nouns")["spellings"].get(text, text), concept)
         )
     head = _lemma(tokens[-1])
@@ -168,7 +168,7 @@ def plainer_noun(word: Word) -> Word | None:
 
 
 def head_noun(word: Word) -> Word | None:
-    """ "Table" for "coffee table", but nothing for "teddy bear", which is no bear."""
+    """Give "table" for "coffee table", but nothing for "teddy bear", which is no bear."""
     head = (
         read_noun(word.text.rpartition(" ")[2]).word if word.role == Role.NOUN and " " in word.text else None
     )

@@ -34,6 +34,8 @@ def noun_senses(lemma: str) -> tuple[int, ...]:
     # A toaster is a person only in the dictionary.
     doubtful = [n for n, seen in ranked if _category(n) == "person" and not seen]
     concrete = [n for n, _ in ranked if _category(n) in _CONCRETE and n not in doubtful]
+    # And a mug is a face only in slang.
+    concrete.sort(key=lambda n: _category(n) == "body" and n != ranked[0][0] and not dict(ranked)[n])
     visible = [n for n, _ in ranked if _category(n) in _VISIBLE][:1]
     chosen = lists.load("nouns")["senses"].get(lemma)
     found = [wordnet.named(chosen), *concrete] if chosen else concrete or visible or doubtful[:1]
@@ -66,7 +68,7 @@ def sense_in_class(sense: int, name: str) -> bool:
 
 
 def in_class(lemma: str, name: str) -> bool:
-    """Whether a noun belongs to one of the classes of `nouns.toml`, by its spelling or its likeliest sense."""
+    """Whether a noun is in a class of `nouns.toml`, by its spelling or its likeliest sense."""
     if lemma in lists.listed("nouns", name, "except"):
         return False
     return lemma in lists.listed("nouns", name, "words") or any(

@@ -40,7 +40,7 @@ def _pools(slots: Slots) -> tuple[np.ndarray, Lists]:
 
 
 def _walk_starts(slots: Slots, pool: np.ndarray, pools: Lists, rank: np.ndarray) -> np.ndarray:
-    """Where each slot begins in its pool. A new word moves few starts, unlike a remainder of the pool's size."""
+    """Where each slot begins in its pool. On a ring of hashes, a new word moves few starts."""
     owner, words = pools.flatten()
     # Many points for each word make its share of the ring even.
     points = [

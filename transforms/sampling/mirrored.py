@@ -32,7 +32,7 @@ def limited(slots: Slots, seed: int, drops: Counter[str]) -> Slots:
 
 
 def find_twins(slots: Slots, seed: int, tests: Sequence[Passing]) -> tuple[np.ndarray, np.ndarray]:
-    """Each round lines a group's free slots up by a seeded hash, and pairs near neighbours that pass both ways.
+    """Each round lines a group's free slots up by a seeded hash, and pairs neighbours that pass both ways.
 
     A slot's partner depends only on its neighbours, so a small change of input keeps most twins.
     """

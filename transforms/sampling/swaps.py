@@ -31,7 +31,7 @@ def attribute_swaps(links: Slots, habits: Habits, drops: Counter[str]) -> pl.Dat
     joined = few.join(few, ["number", "cell"]).filter(pl.col("noun") < pl.col("noun_right"))
     pairs = joined.select("index", "index_right").to_numpy().T.astype(np.int64)
     pairs = pairs[:, links.word[pairs[0]] != links.word[pairs[1]]]
-    one_name = holds(v.alike, *v.concept[links["subject"][pairs]])
+    one_name = holds(v.same, *v.concept[links["subject"][pairs]])
     drops["related"] += int(one_name.sum())
     pairs = pairs[:, ~one_name]
     proven = (*screens.ALL, ("compatible", lambda c: c.contrast != Contrast.EXCLUDE))
@@ -78,7 +78,7 @@ def argument_swaps(links: Slots, extraction: Extraction, drops: Counter[str]) ->
     tests = {
         "excluded": lambda c: excluded.banned_pair(v, c["subject"], c["object"]),
         "ungroundable": lambda c: either(c, Trait.UNSEEN),
-        "related": lambda c: holds(v.alike, v.concept[c["subject"]], v.concept[c["object"]]),
+        "related": lambda c: holds(v.same, v.concept[c["subject"]], v.concept[c["object"]]),
         "compatible": lambda c: ~v.has(c.original, Trait.ONE_WAY),
         "present": reverse_said,
         "likely": lambda c: either(c, Trait.PART | Trait.WORN | Trait.SEVERAL) | maybe_backwards(c),

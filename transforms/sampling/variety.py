@@ -15,7 +15,7 @@ _HARMLESS = 50  # twins; so few dominate nothing
 
 
 def _trimmed(rows: pl.DataFrame, key: str, share: float, rows_per_twin: int) -> pl.DataFrame:
-    """Cut the commonest key down to its share, but not below the runner-up, as the data then offers no better."""
+    """Cut the commonest key down to its share, but not below the runner-up: the data offers no better."""
     sizes = rows[key].value_counts(sort=True)
     if len(sizes) < 2:
         return rows

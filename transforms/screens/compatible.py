@@ -38,7 +38,7 @@ def _may_hold_together(c: Candidates) -> np.ndarray:
 
 
 def _apart_in_data(c: Candidates) -> np.ndarray:
-    """Two verbs that are both common on this object and hardly ever meet, where annotators list every verb."""
+    """Two verbs that are common on this object and hardly ever meet, where annotators list every verb."""
     habits, scope = c.habits, c.vocabulary.general_concept(c.anchor)
     apart = np.arange(len(c))
     for habit, wanted in ((Habit.FULLY_LABELLED, True), (Habit.SOMETIMES, False)):

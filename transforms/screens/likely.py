@@ -30,7 +30,7 @@ def bars(c: Candidates) -> np.ndarray:
 
 
 def bars_by_habit(c: Candidates) -> np.ndarray:
-    """A noun that is often found with the noun that stays. That a person is there says little of the scene."""
+    """A noun that is often found with the noun that stays. A person says little of the scene."""
     v = c.vocabulary
     nearby = holds(c.habits.of_nouns[Habit.NEARBY], v.concept[c.anchor], v.general_concept(c.replacement))
     return nearby & c.is_noun & ~v.has(c.anchor, Trait.PERSON)

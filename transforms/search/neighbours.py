@@ -26,7 +26,7 @@ def device() -> str:
 def _index(vectors: np.ndarray) -> Any:
     import faiss
 
-    index = faiss.IndexFlatIP(vectors.shape[1])
+    index: Any = faiss.IndexFlatIP(vectors.shape[1])
     if _gpu() is not None:
         index = faiss.index_cpu_to_gpu(_gpu(), 0, index)
     index.add(vectors)

@@ -14,8 +14,8 @@ _NEAR = 0.55
 
 
 def labelled_terms(files: WordFiles) -> dict[str, str]:
-    """Each labelled term's class, or "" for none. A user's label outranks VAW's, and VAW's the packaged one."""
-    kinds = {}
+    """Each labelled term's class, or "" for none. A user's label outranks VAW's, and VAW's ours."""
+    kinds: dict[str, str] = {}
     for kind in lists.load("attributes")["seeds"]:
         kinds |= dict.fromkeys(sorted(lists.listed("attributes", "seeds", kind)), kind)
     for file in ("verbs", "attributes"):

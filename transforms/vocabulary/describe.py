@@ -71,15 +71,15 @@ def describe(tables: Tables, job: Job) -> Iterator[Output]:
         embeddings.of(noun_names),
         (concept[noun_aliases[0]], concept[noun_aliases[1]]),
     )
-    role = np.array([word.role for word in words], np.int8)
+    roles = np.array([word.role for word in words], np.int8)
     banned_pairs = (pair_keys(*_word_pairs(readings, r, job.exclusions.pairs)) for r in Role)
     vocabulary = Vocabulary(
         term_key=np.array(readings.term_keys, np.uint64),
         term_word=np.array(readings.term_words, np.int32),
         hint_counts=np.array([len(hints) for hints in readings.term_hints], np.int32),
         hint_words=np.fromiter(chain.from_iterable(readings.term_hints), np.int32),
-        key=mix(hash_texts(word.text for word in words), role),
-        role=role,
+        key=mix(hash_texts(word.text for word in words), roles),
+        role=roles,
         concept=concept,
         traits=np.array([word.traits for word in words], np.int32),
         form=np.array([word.form for word in words], np.int8),

@@ -19,6 +19,7 @@ Pairs = tuple[np.ndarray, np.ndarray]
 
 
 class Kinship(NamedTuple):
+    same: np.ndarray
     related: np.ndarray
     alike: np.ndarray
     has_part: np.ndarray
@@ -59,46 +60,43 @@ def _sharing(first: Sequence[Iterable[int]], second: Sequence[Iterable[int]]) ->
     return (left @ right.T).nonzero()
 
 
-def _both_ways(relations: Iterable[np.ndarray], pairs: Pairs) -> None:
-    for relation in relations:
-        relate(relation, *pairs)
-        relate(relation, *pairs[::-1])
+def _both_ways(relation: np.ndarray, pairs: Pairs) -> None:
+    relate(relation, *pairs)
+    relate(relation, *pairs[::-1])
 
 
 def find_kinship(concepts: Sequence[Word], nouns: np.ndarray, vectors: np.ndarray, aliases: Pairs) -> Kinship:
     """`concepts` has a word for each concept; `vectors` are those of the concepts numbered in `nouns`."""
     size = len(concepts)
-    found = Kinship(new_relation(size), new_relation(size), new_relation(size))
-    both = (found.related, found.alike)
+    found = Kinship(*(new_relation(size) for _ in Kinship._fields))
     senses = [_senses(word) for word in concepts]
     ancestors = [{above for sense in own for above in wordnet.lineage(sense)} for own in senses]
     wholes = [{whole for sense in own[:2] for whole in _wholes(sense)} for own in senses]
-    _both_ways(both, (np.arange(size), np.arange(size)))
-    _both_ways(both, _sharing(senses, ancestors))
-    _both_ways(both, aliases)
+    _both_ways(found.same, (np.arange(size), np.arange(size)))
+    _both_ways(found.same, _sharing(senses, ancestors))
+    _both_ways(found.same, aliases)
     relate(found.has_part, *_sharing(ancestors, wholes))
 
     # A "tennis ball" is a "ball", and annotators call a "teddy bear" a "bear".
     heads = [[hash(word.concept.split()[-1])] if word.role == Role.NOUN else [] for word in concepts]
-    _both_ways(both, _sharing(heads, heads))
+    _both_ways(found.same, _sharing(heads, heads))
 
     classes = [name for name in lists.load("nouns") if name.startswith("like_")]
     like = [
         [n for n, name in enumerate(classes) if w.role == Role.NOUN and in_class(w.concept, name)]
         for w in concepts
     ]
-    _both_ways(both, _sharing(like, like))
+    _both_ways(found.same, _sharing(like, like))
     animals = [[0] if word.traits & Trait.ANIMAL else [] for word in concepts]
     any_species = [
         own if own and in_class(w.concept, "any_species") else []
         for w, own in zip(concepts, animals, strict=True)
     ]
-    _both_ways(both, _sharing(any_species, animals))
+    _both_ways(found.same, _sharing(any_species, animals))
 
     people = np.flatnonzero([bool(word.traits & Trait.MAYBE_PERSON) for word in concepts])
     row = np.packbits(np.isin(np.arange(size), people), bitorder="little")
-    for relation in both:
-        relation[people] |= row
+    found.same[people] |= row
 
     first, second = near_pairs(vectors, _COUSINS)
     cosine = cosines(vectors, first, second)
@@ -112,7 +110,11 @@ def find_kinship(concepts: Sequence[Word], nouns: np.ndarray, vectors: np.ndarra
     # Animals that are cousins, as cow and sheep are, are still told apart.
     animal = np.array([bool(word.traits & (Trait.ANIMAL | Trait.PERSON)) for word in concepts])
     confusable = holds(cousins, first, second) & ~animal[first]
-    same, near = confusable | (cosine >= _SAME), confusable | (cosine >= _NEAR)
-    relate(found.related, first[same], second[same])
-    relate(found.alike, first[near], second[near])
+    for relation, kept in (
+        (found.same, cosine >= _SAME),
+        (found.related, confusable),
+        (found.alike, confusable | (cosine >= _NEAR)),
+    ):
+        relate(relation, first[kept], second[kept])
+        relation |= found.same
     return found

@@ -51,7 +51,7 @@ class Readings:
         self.converses: list[int] = []
         for word in self.words:  # grows while it is read
             plainer = {Role.NOUN: plainer_noun, Role.PREDICATE: predicates.plainer_predicate}.get(word.role)
-            self.plainer.append(self.number(plainer and plainer(word) or word))
+            self.plainer.append(self.number((plainer and plainer(word)) or word))
             self.heads.append(self.number(head_noun(word) or word))
             self.converses.append(self.number(predicates.converse(word)))
 

@@ -47,7 +47,8 @@ class Vocabulary:
     # Relations between vector rows.
     close: np.ndarray  # at or over the threshold
     # Relations between concepts.
-    related: np.ndarray  # one may be a name for the other
+    same: np.ndarray  # one may be a name for the other
+    related: np.ndarray  # or be taken for it
     alike: np.ndarray  # a label of the first may mean that the second is pictured
     has_part: np.ndarray
     # Sorted `pair_keys` of words.
