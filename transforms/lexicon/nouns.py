@@ -69,9 +69,11 @@ def _noun(text: str, concept: str) -> Word:
     last = text.rpartition(" ")[2]
     paired = last in lists.listed("nouns", "paired", "words")
     plural = paired or last in ("people", "cattle", "police") or not concept.endswith(last)
+    plural |= last.endswith("s") and _lemma(last) not in (None, last)  # WordNet lists "mushy peas" whole
     if plural and not paired:
         traits |= Trait.SEVERAL
-    form = Form.PLURAL if plural else Form.MASS if in_class(concept, "mass") else Form.COUNT
+    mass = in_class(concept, "mass") or last in lists.listed("nouns", "mass", "words")
+    form = Form.PLURAL if plural else Form.MASS if mass else Form.COUNT
     if text in lists.listed("nouns", "unique", "words"):
         form = Form.UNIQUE
     return Word(Role.NOUN, text, concept, traits, form=form, place=_place(concept))

@@ -167,9 +167,11 @@ def plainer_predicate(word: Word) -> Word | None:
         and rest not in ("on", "in")
     ):
         return preposition(rest)
-    return next(
-        (preposition(text) for text in plainer if word.text in lists.listed("verbs", "plainer", text)), None
-    )
+    for text in plainer:
+        if word.text in lists.listed("verbs", "plainer", text):
+            return preposition(text)
+    direct = verb.endswith("ing") and word.following in ("", "with") and not word.traits & Trait.UNSEEN
+    return preposition("with") if direct and verb not in lists.listed("verbs", "distant") else None
 
 
 def read_part_state(part: str, state: str) -> Reading:

@@ -1,6 +1,7 @@
 """The packaged WordNet 3.0 table."""
 
 import gzip
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -49,6 +50,26 @@ def named(name: str) -> int:
     """The noun synset that `dog` or `table.2` names: the word's first or second sense."""
     lemma, _, rank = name.partition(".")
     return senses(lemma, "n")[int(rank or 1) - 1][0]
+
+
+@cache
+def _children() -> dict[int, list[int]]:
+    children = defaultdict(list)
+    for number, found in table().synsets.items():
+        for parent in found.parents:
+            children[parent].append(number)
+    return children
+
+
+@cache
+def has_few_kinds(number: int, most: int) -> bool:
+    """Whether at most so many synsets lie below this one."""
+    below = [number]
+    for found in below:
+        below += _children().get(found, ())
+        if len(below) > most + 1:
+            return False
+    return True
 
 
 @cache

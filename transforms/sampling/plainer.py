@@ -21,7 +21,9 @@ def plainer(slots: Slots) -> Slots:
     """
     v, place = slots.vocabulary, slots["place"]
     subject, link, target = slots["subject"], slots["link"], slots["object"]
-    link = np.where(slots.is_noun, v.plainer[link], link)
+    # A truck that tows a car is not "with" it, nor a bee with the man that it stings.
+    keeper = v.has(subject, Trait.PERSON) & (place == Place.OBJECT)
+    link = np.where(slots.is_noun & (keeper | (v.plainer[link] != v.landmarks[2])), v.plainer[link], link)
     subject = np.where(place == Place.SUBJECT, subject, v.head[subject])
     target = np.where(place == Place.OBJECT, target, v.head[target])
     subject = np.where(

@@ -17,7 +17,7 @@ from ..search import neighbours
 from ..search.embedder import Embeddings, load_embedder
 from .classes import classify, labelled_terms
 from .kinship import find_kinship
-from .reading import Readings
+from .reading import Readings, read_word
 from .table import NO_WORD, Vocabulary, pair_keys
 
 # Keeps a recorded cosine below the threshold on any device.
@@ -146,11 +146,10 @@ def _word_pairs(
 def _banned(readings: Readings, words: Sequence[Word], exclusions: Exclusions) -> np.ndarray:
     """A banned word goes in all its forms, and takes with it the phrases that hold it."""
     phrases = {f" {text} " for text in exclusions.words}
-    numbers = {readings.find(role, text) for text in exclusions.words for role in Role} - {NO_WORD}
-    concepts = {words[n].concept for n in numbers if " " not in words[n].text or words[n].role == Role.NOUN}
+    named = [word for text in exclusions.words for role in Role if (word := read_word(role, text))]
+    # "Sitting on" bans that phrase, and "sitting" the verb.
+    phrases |= {f" {word.text} " for word in named}
+    concepts = {word.concept for word in named if " " not in word.text or word.role == Role.NOUN}
     return np.array(
-        [
-            n in numbers or word.concept in concepts or any(phrase in f" {word.text} " for phrase in phrases)
-            for n, word in enumerate(words)
-        ]
+        [word.concept in concepts or any(phrase in f" {word.text} " for phrase in phrases) for word in words]
     )

@@ -14,6 +14,7 @@ from ..search.neighbours import cosines, near_pairs
 
 # Cosines at which two nouns are taken for one thing: alone, and as WordNet's cousins (mug and bowl).
 _SAME, _NEAR, _COUSINS = 0.7, 0.6, 0.42
+_BRANCH_SIZE = 25
 _GENERAL_DEPTH = 6  # synsets this near WordNet's root join too much
 Pairs = tuple[np.ndarray, np.ndarray]
 
@@ -97,6 +98,15 @@ def find_kinship(concepts: Sequence[Word], nouns: np.ndarray, vectors: np.ndarra
     people = np.flatnonzero([bool(word.traits & Trait.MAYBE_PERSON) for word in concepts])
     row = np.packbits(np.isin(np.arange(size), people), bitorder="little")
     found.same[people] |= row
+
+    # In a small branch of WordNet, any two things look alike: crow and raven, shawl and cape.
+    branches = [
+        [n for sense in own[:1] for n in wordnet.lineage(sense) if wordnet.has_few_kinds(n, _BRANCH_SIZE)]
+        if word.role == Role.NOUN
+        else []
+        for word, own in zip(concepts, senses, strict=True)
+    ]
+    _both_ways(found.same, _sharing(branches, branches))
 
     first, second = near_pairs(vectors, _COUSINS)
     cosine = cosines(vectors, first, second)

@@ -13,6 +13,12 @@ from ..parcels import WordFiles
 from .table import NO_WORD
 
 
+def read_word(role: Role, text: str) -> Word | None:
+    if role == Role.NOUN:
+        return read_noun(text).word
+    return (read_attribute(text) if role == Role.ATTRIBUTE else predicates.read_predicate(text)).word
+
+
 class Readings:
     """The words of an input. A word's number depends on the input, so no choice may rest on it."""
 
@@ -51,7 +57,7 @@ class Readings:
         self.converses: list[int] = []
         for word in self.words:  # grows while it is read
             plainer = {Role.NOUN: plainer_noun, Role.PREDICATE: predicates.plainer_predicate}.get(word.role)
-            self.plainer.append(self.number((plainer and plainer(word)) or word))
+            self.plainer.append(self.number((plainer(word) if plainer else None) or word))
             self.heads.append(self.number(head_noun(word) or word))
             self.converses.append(self.number(predicates.converse(word)))
 
@@ -78,10 +84,5 @@ class Readings:
 
     def find(self, role: Role, text: str) -> int:
         """The number of the word that a text gives, if the input has it."""
-        reader = {
-            Role.NOUN: read_noun,
-            Role.ATTRIBUTE: read_attribute,
-            Role.PREDICATE: predicates.read_predicate,
-        }
-        word = reader[role](text).word  # type: ignore[operator]
+        word = read_word(role, text)
         return self._numbers.get((role, word.text if word else text, False), NO_WORD)
