@@ -1,5 +1,7 @@
 """Pairs of words that may both be true never come out, even where the input offers nothing else."""
 
+from itertools import cycle
+
 import pytest
 
 from .inputs import SAMPLERS, Annotations, pairs, settings
@@ -18,6 +20,9 @@ NOUNS = {
         rose/flower, canoe/boat, sedan/car, van/car, cat/pet, doll/toy, teddy bear/toy, cupcake/dessert,
         knife/utensil, wine/drink, house/building, foal/horse, ram/sheep, salmon/fish, bagel/bread,
         armchair/seat, tennis ball/ball, locomotive/train, chick/chicken, cub/bear, muffin/pastry""",
+    "lookalikes": """parasol/umbrella, remote/controller, dumpster/bin, teddy/bear, panda/bear, crow/raven,
+        figurine/statue, spaghetti/noodle, pickle/cucumber, hawk/eagle, rat/mouse, shawl/scarf, plush/toy,
+        turtle/tortoise, alligator/crocodile, kayak/canoe, vase/urn, sink/basin, tram/train, dove/pigeon""",
     "inflections": "goose/geese, bus/buses, knife/knives, mouse/mice",
     "people": """man/person, man/boxer, woman/lady, boy/child, girl/skier, guy/surfer, man/woman, kid/player,
         chef/woman, man/pitcher, man/batter, catcher/boy, umpire/man, bride/woman, man/rider, baby/toddler,
@@ -37,17 +42,20 @@ ATTRIBUTES = {
         reading/sitting, jumping/skateboarding, little/young""",
     "cow": "grazing/standing, eating/grazing, resting/lying, walking/grazing, baby/small, drinking/standing",
     "wall": "stone/rock, concrete/cement, brick/red, marble/stone, tiled/ceramic",
+    "bag": "leather/vinyl, cloth/wool, velvet/cloth, lace/fabric",
     "cake": "sliced/cut, cooked/baked, fresh/whole, chocolate/brown",
     "man": "white/black, asian/white, brown/white, caucasian/african, fat/thin, dark/pale, tan/white",
     "lady": "black/white, dark skinned/light skinned",
     "skier": "black/white",
     "children": "black/white",
+    "couple": "white/black",
+    "hand": "white/black",
     "skin": "white/brown",
     "face": "black/white",
 }
 PREDICATES = {
-    "cup|{}|table": """on/atop, on/near, of/on, on/on top of, on/above, over/above, under/beneath, below/under,
-        beside/next to, near/behind, by/in front of, at/on, sitting on/standing on,
+    "cup|{}|table": """on/atop, on/near, of/on, on/on top of, on/above, over/above, under/beneath,
+        below/under, beside/next to, near/behind, by/in front of, at/on, sitting on/standing on,
         lying on/resting on""",
     "cat|{}|box": "in/inside, in/on, within/in, near/under, against/behind, next to/to the left of, with/on",
     "man|{}|hat": "wearing/has, wears/wearing, in/wearing, with/wearing, holding/has",
@@ -71,7 +79,7 @@ CASES = [
 @pytest.fixture(scope="module", params=SAMPLERS)
 def built(request, tmp_path_factory):
     """Each word of a pair has a photo that says nothing else."""
-    data, photos, endings = Annotations(), {}, settings()
+    data, photos, endings = Annotations(), {}, cycle(settings())
     for case in CASES:
         role, frame, pair = case
         frame = f"{{}}|{next(endings)}" if role == "noun" else frame
