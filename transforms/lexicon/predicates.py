@@ -26,6 +26,8 @@ def preposition(text: str) -> Word:
         traits |= Trait.ONE_WAY
     if text in lists.listed("prepositions", "mirrors", "words"):
         traits |= Trait.REVERSIBLE
+    if text == "in":
+        traits |= Trait.DRESSING
     if ("contact", "on") in meaning:
         traits |= Trait.UPON
     return Word(Role.PREDICATE, text, text, traits, meaning, spatial=True)
@@ -94,6 +96,10 @@ def _verb_phrase(token: str, following: str) -> Word | None:
     if following == "of" or ing in lists.listed("verbs", "unreadable"):
         return None
     traits = Trait.INSTRUMENTAL if following == "with" else Trait.NONE
+    if text == "wearing":
+        traits |= Trait.DRESSING
+    if following == "at":
+        traits |= Trait.AIMED
     if ing in lists.listed("verbs", "particular"):
         traits |= Trait.PARTICULAR
     if not following and ing != "wearing" and any(scale in ("task", "reach") for scale, _ in meaning):
@@ -150,7 +156,7 @@ def read_setting(label: str, before_place: str) -> Reading:
     if not verb or label in lists.listed("verbs", "unreadable"):
         return found
     traits = Trait.UNSEEN if label in lists.listed("verbs", "unseen") else Trait.NONE
-    traits |= Trait.NONE if before_place else Trait.ADVERBIAL
+    traits |= {"": Trait.ADVERBIAL, "at": Trait.AIMED}.get(before_place, Trait.NONE)
     text = f"{label} {before_place}".strip()
     meaning = verb_meaning(verb, before_place or None)
     return Reading(

@@ -71,6 +71,9 @@ def in_class(lemma: str, name: str) -> bool:
     """Whether a noun is in a class of `nouns.toml`, by its spelling or its likeliest sense."""
     if lemma in lists.listed("nouns", name, "except"):
         return False
-    return lemma in lists.listed("nouns", name, "words") or any(
-        sense_in_class(sense, name) for sense in noun_senses(lemma)[:1]
+    words = lists.listed("nouns", name, "words")
+    return (
+        lemma in words
+        or lemma.replace(" ", "") in words
+        or any(sense_in_class(sense, name) for sense in noun_senses(lemma)[:1])
     )

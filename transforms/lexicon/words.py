@@ -33,6 +33,8 @@ class Trait(enum.IntFlag):
     OF_ANIMALS = enum.auto()  # a verb
     WEARABLE = enum.auto()
     BULK = enum.auto()  # "large", "small"
+    DRESSING = enum.auto()  # "wearing", "in"
+    AIMED = enum.auto()  # a verb with "at"
     MOUNT = enum.auto()  # what a person or animal gets onto
     ADVERBIAL = enum.auto()  # "outdoors", and a verb that stands before it
     ONE_WAY = enum.auto()  # a predicate that is false with its two things the other way round

@@ -31,7 +31,14 @@ def _vague(c: Candidates) -> np.ndarray:
 def _strained(c: Candidates) -> np.ndarray:
     v, (subject, link, target) = c.vocabulary, c.caption
     of_person = v.has(target, Trait.PERSON)
+    wraps = v.has(target, Trait.WEARABLE | Trait.WORN | Trait.MOUNT | Trait.SCENERY)
     faults = (
+        v.has(subject, Trait.PERSON) & v.has(link, Trait.DRESSING) & ~wraps,  # "man in a phone"
+        # "Pouting at a car seat" reads as if the place were the target.
+        v.has(link, Trait.AIMED)
+        & ~c.is_noun
+        & ~of_person
+        & (~v.has(target, Trait.SCENERY) | (v.place[target] > 0)),
         v.spelled_like[link] == v.concept[subject],  # "glass glass"
         v.has(link, Trait.BULK)
         & (v.form[subject] == Form.MASS)
