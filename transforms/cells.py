@@ -18,6 +18,7 @@ def cell_number(aspect: str, kind: str) -> int:
 
 
 COLOR, MATERIAL = cell_number("attribute", "color"), cell_number("attribute", "material")
+DOING = cell_number("attribute", "action")
 SPATIAL, ACTION = cell_number("relation", "spatial"), cell_number("relation", "action")
 
 

@@ -12,7 +12,7 @@ _NO_MEANING: Meaning = frozenset()
 
 def _attribute(text: str, meaning: Meaning) -> Word:
     traits = Trait.SENSITIVE if text in lists.listed("attributes", "people", "sensitive") else Trait.NONE
-    if any(scale == "bulk" for scale, _ in meaning):
+    if any(scale in ("bulk", "fullness") for scale, _ in meaning):
         traits |= Trait.BULK
     verb = grammar.lemma(text, "v") if text.endswith("ing") else None
     if verb and (text in lists.listed("verbs", "needs_more") or not fits(verb, "in")):

@@ -64,8 +64,8 @@ def _traits(concept: str) -> Trait:
 @cache
 def _noun(text: str, concept: str) -> Word:
     traits = _traits(concept)
-    if any(listed_attribute(token) for token in text.split()[:-1]):  # "black bear" takes no second colour
-        traits |= Trait.MULTICOLORED | Trait.COMPOSITE
+    if any(listed_attribute(token) for token in text.split()[:-1]):
+        traits |= Trait.QUALIFIED
     last = text.rpartition(" ")[2]
     paired = last in lists.listed("nouns", "paired", "words")
     plural = paired or last in ("people", "cattle", "police") or not concept.endswith(last)

@@ -32,9 +32,10 @@ class Trait(enum.IntFlag):
     HANDLING = enum.auto()  # a verb of work on its direct object
     OF_ANIMALS = enum.auto()  # a verb
     WEARABLE = enum.auto()
-    BULK = enum.auto()  # "large", "small"
+    BULK = enum.auto()  # "large", "full"
     DRESSING = enum.auto()  # "wearing", "in"
     AIMED = enum.auto()  # a verb with "at"
+    QUALIFIED = enum.auto()  # a name that holds an attribute: "black bear"
     MOUNT = enum.auto()  # what a person or animal gets onto
     ADVERBIAL = enum.auto()  # "outdoors", and a verb that stands before it
     ONE_WAY = enum.auto()  # a predicate that is false with its two things the other way round

@@ -18,10 +18,9 @@ def bars(c: Candidates) -> np.ndarray:
         (cell == MATERIAL) & c.noun_has("subject", Trait.COMPOSITE)
     )
     # A wheel on a car is also under it, and grass behind a cow is also in front of it.
-    attached = (cell == SPATIAL) & (
-        c.noun_has("subject", Trait.PART | Trait.WORN | Trait.SURROUNDING)
-        | c.noun_has("object", Trait.SURROUNDING | Trait.WORN)
-    )
+    loose = Trait.PART | Trait.WORN | Trait.SURROUNDING
+    attached = (cell == SPATIAL) & (c.noun_has("subject", loose) | c.noun_has("object", loose))
+    attached |= (cell == SPATIAL) & c.noun_has("subject", Trait.WEARABLE) & c.noun_has("object", Trait.PERSON)
     # What someone holds or works on is not background.
     handled = (c["place"] == Place.OBJECT) & c.noun_has("link", Trait.HANDLING)
     v = c.vocabulary

@@ -5,7 +5,7 @@ Labels that cannot be read at all (pronouns, typing errors) never become slots, 
 
 import numpy as np
 
-from ..cells import SPATIAL
+from ..cells import COLOR, DOING, MATERIAL, SPATIAL
 from ..lexicon.words import Form, Trait
 from ..slots import Place
 from .candidates import Candidates
@@ -40,9 +40,10 @@ def _strained(c: Candidates) -> np.ndarray:
         & ~of_person
         & (~v.has(target, Trait.SCENERY) | (v.place[target] > 0)),
         v.spelled_like[link] == v.concept[subject],  # "glass glass"
-        v.has(link, Trait.BULK)
-        & (v.form[subject] == Form.MASS)
-        & v.has(subject, Trait.SURROUNDING),  # "small snow"
+        v.has(link, Trait.BULK) & v.has(subject, Trait.SURROUNDING),  # "small snow", "full sky"
+        np.isin(v.cell[link], (COLOR, MATERIAL)) & v.has(subject, Trait.QUALIFIED),  # "white white rice"
+        (v.cell[link] == DOING)
+        & ~v.has(subject, Trait.PERSON | Trait.ANIMAL | Trait.MOUNT),  # "sitting vase"
         v.has(subject, Trait.ADVERBIAL),  # "outdoors near a tree"
         v.has(link, Trait.ADVERBIAL) != v.has(target, Trait.ADVERBIAL),  # "man in outdoors"
         v.has(link, Trait.INSTRUMENTAL) & v.has(target, Trait.PART) & ~c.is_noun,  # "weeding with a hand"
