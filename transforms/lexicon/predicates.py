@@ -57,17 +57,13 @@ def verb_meaning(verb: str, following: str | None) -> Meaning:
     meaning = general | entries.get(
         f"{ing} {following or '_'}" if following is not None else ing, _NO_MEANING
     )
+    if meaning and following in ("on", "in"):
+        meaning |= {("passage", "aboard")}
     if meaning or ing in entries or f"{ing} _" in entries or ing in lists.listed("verbs", "unseen"):
         return meaning
-    # An unlisted verb is the task that it is a way of doing: "devouring" is eating.
-    ways = [
-        n
-        for own in wordnet.common_senses(verb, "v", 1)
-        for n, far in wordnet.lineage(own).items()
-        if far <= 1
-    ]
-    inherited = _NO_MEANING.union(*(_listed_tasks().get(sense, _NO_MEANING) for sense in ways))
-    return inherited or scales.antonym_meaning(verb, "v")
+    # An unlisted verb takes the task of its synonym. WordNet's wider links mislead: to strap is not to tie.
+    tasks = (_listed_tasks().get(sense, _NO_MEANING) for sense in wordnet.common_senses(verb, "v", 1))
+    return _NO_MEANING.union(*tasks) or scales.antonym_meaning(verb, "v")
 
 
 def fits(verb: str, following: str) -> bool:

@@ -82,6 +82,8 @@ def contrasts(meanings: Sequence[Meaning]) -> np.ndarray:
                     found = (
                         Contrast.SAME if first == second else Contrast.BLEND if blend else Contrast.EXCLUDE
                     )
+                    if scale.get("only_blends") and not blend:
+                        continue
                     block = np.ix_(rows, columns)
                     table[stance][block] = np.maximum(table[stance][block], found)
     return table

@@ -90,8 +90,7 @@ def find_kinship(concepts: Sequence[Word], nouns: np.ndarray, vectors: np.ndarra
     _both_ways(found.same, _sharing(like, like))
     animals = [[0] if word.traits & Trait.ANIMAL else [] for word in concepts]
     any_species = [
-        own if own and in_class(w.concept, "any_species") else []
-        for w, own in zip(concepts, animals, strict=True)
+        [0] if w.role == Role.NOUN and in_class(w.concept, "any_species") else [] for w in concepts
     ]
     _both_ways(found.same, _sharing(any_species, animals))
 
