@@ -34,7 +34,7 @@ CLUSTER_FLAGS = $(call flag,runner,$(RUNNER)) $(call flag,project,$(PROJECT)) $(
 BUILD_NEEDS = $(INSTALLED) $(if $(ON_DATAFLOW)$(findstring gs://,$(DATA) $(OUT)),$(INSTALLED)+gcp) \
 	$(if $(findstring s3://,$(DATA) $(OUT)),$(INSTALLED)+aws)
 
-.PHONY: corpus download benchmark test lint bench check-gpu fuzz lexicon install
+.PHONY: corpus download benchmark test lint bench hidden-labels check-gpu fuzz lexicon install
 .NOTPARALLEL:
 
 # Build DATA into OUT. With no DATA, the packaged sample.
@@ -68,6 +68,10 @@ lint: $(INSTALLED)+lint
 # Time every command.
 bench: $(INSTALLED)+bench
 	$(BIN)/python -m benchmarks.commands $(ARGS)
+
+# Count the false captions that labels hidden from a build make true.
+hidden-labels: $(INSTALLED)+bench
+	$(BIN)/python -m benchmarks.hidden_labels $(ARGS)
 
 # Compare a build and a score run on CUDA with the CPU's.
 check-gpu: $(INSTALLED)+bench

@@ -42,7 +42,7 @@ EXTRAS = {
     "gpu": ["faiss-gpu>=1.15"],
     "gcp": ["apache-beam[gcp]", "build"],
     "aws": ["apache-beam[aws]"],
-    "open-clip": ["open_clip_torch>=3"],
+    "open-clip": ["open_clip_torch>=4.3"],
     "lexicon": ["nltk>=3.9"],
     "bench": ["psutil>=6"],
     "fuzz": ["atheris>=3", "hypothesis"],

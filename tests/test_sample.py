@@ -66,3 +66,13 @@ def test_it_shows_swaps_body_parts_and_paraphrases(rows):
     assert {row["aspect"] for row in rows if row["edit"] == "swap"} == {"attribute", "relation"}
     assert any(row["subset"] == "parts" for row in rows)
     assert any(row["paraphrase"] for row in rows)
+
+
+def test_its_rows_are_those_of_the_last_release(tmp_path):
+    """When this fails on purpose, say in CHANGELOG.md that the rows changed, and pin the new value."""
+    manifest = vlfoil.build(ANNOTATIONS, out=tmp_path / "corpus", workers=1)
+    assert manifest.fingerprint == "4cef431bd04eff185e1d0c220d0992852349bfe07be11f1ec7f7bc251085152a"
+    assert (
+        manifest.search["embedder_sha256"]
+        == "c0ea33e8ff1e4653e24cead32b60307dddff61a40bb71e19b666d6797311658f"
+    )

@@ -77,5 +77,5 @@ class Job:
 
 
 Output = Parcel | Count | Note
-# A stage gets one part's tables, and by keyword the whole of each channel that it shares.
+# A stage gets one part's tables, the job, and by keyword each channel that it shares.
 StageFunction = Callable[..., Iterator[Output]]
