@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from . import grammar, lists, wordnet
 from .attributes import listed_attribute
 from .senses import in_class, mostly_abstract, noun_senses, sense_in_class
-from .words import Form, Reading, Role, Trait, Word
+from .words import PLACE_PREPOSITIONS, Form, Reading, Role, Trait, Word
 
 _CLASS_TRAITS = {
     "general": Trait.UNSEEN,
@@ -83,28 +83,16 @@ def _names_a_kind(concept: str) -> bool:
     """An "electronic device" is as general as "device", and "working" is hardly a noun."""
     start, _, last = concept.rpartition(" ")
     if start:
-        return last in (
-            "device",
-            "equipment",
-            "material",
-            "animal",
-            "vehicle",
-            "food",
-            "tool",
-            "instrument",
-            "utensil",
-        )
+        return last in lists.listed("nouns", "general", "heads")
     return last.endswith("ing") and grammar.lemma(last, "v") not in (None, last)
 
 
 @cache
 def _place(concept: str) -> int:
-    if concept in lists.listed("nouns", "enclosing", "words"):
-        return 1
-    return (
-        2
-        if in_class(concept, "underfoot")
-        else int(in_class(concept, "enclosing") or in_class(concept, "mass"))
+    if in_class(concept, "underfoot") and concept not in lists.listed("nouns", "enclosing", "words"):
+        return PLACE_PREPOSITIONS.index("on")
+    return PLACE_PREPOSITIONS.index(
+        "in" if in_class(concept, "enclosing") or in_class(concept, "mass") else "at"
     )
 
 
@@ -190,7 +178,14 @@ def read_noun(name: str, uses: int = 1, trusted: bool = False) -> Reading:
     """`uses` counts the name in the data. A `trusted` name, a user's own, need not be in WordNet."""
     if adverb := lists.load("nouns")["adverbs"].get(name):
         return Reading(
-            Word(Role.NOUN, adverb, adverb, Trait.ADVERBIAL | Trait.UNSEEN, form=Form.MASS, place=3)
+            Word(
+                Role.NOUN,
+                adverb,
+                adverb,
+                Trait.ADVERBIAL | Trait.UNSEEN,
+                form=Form.MASS,
+                place=PLACE_PREPOSITIONS.index(""),
+            )
         )
     tokens = grammar.tokens(lists.load("nouns")["spellings"].get(name, name))
     plain = _plain_name(tokens)

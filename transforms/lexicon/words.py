@@ -14,31 +14,37 @@ class Trait(enum.IntFlag):
     NONE = 0
     UNSEEN = enum.auto()  # fit for a caption, but a picture cannot show that it is false
     SENSITIVE = enum.auto()  # a noun that names race or creed; an attribute that must not be said of people
+    ADVERBIAL = enum.auto()  # "outdoors", and a verb that stands before it
+
+    # Of nouns. `data/nouns.toml` explains the classes.
     PERSON = enum.auto()
     MAYBE_PERSON = enum.auto()  # "boxer", "pitcher"
     ANIMAL = enum.auto()
     SCENERY = enum.auto()
-    WORN = enum.auto()
+    SURROUNDING = enum.auto()
+    WORN = enum.auto()  # by nearly everyone
+    WEARABLE = enum.auto()
     PART = enum.auto()
     SKIN = enum.auto()
     SEVERAL = enum.auto()
     MULTICOLORED = enum.auto()
     COMPOSITE = enum.auto()
-    SURROUNDING = enum.auto()
-    REVERSIBLE = enum.auto()  # a preposition whose converse says exactly the same
-    INSTRUMENTAL = enum.auto()  # "cutting with"
-    PARTICULAR = enum.auto()  # a verb that needs its object named exactly
-    UPON = enum.auto()
-    HANDLING = enum.auto()  # a verb of work on its direct object
-    OF_ANIMALS = enum.auto()  # a verb
-    WEARABLE = enum.auto()
+    MOUNT = enum.auto()
+    QUALIFIED = enum.auto()  # the name holds an attribute: "black bear"
+
+    # Of attributes.
     BULK = enum.auto()  # "large", "full"
+
+    # Of predicates.
+    ONE_WAY = enum.auto()  # false with its two things the other way round
+    REVERSIBLE = enum.auto()  # its converse says exactly the same
+    UPON = enum.auto()  # "on", "on top of"
     DRESSING = enum.auto()  # "wearing", "in"
-    AIMED = enum.auto()  # a verb with "at"
-    QUALIFIED = enum.auto()  # a name that holds an attribute: "black bear"
-    MOUNT = enum.auto()  # what a person or animal gets onto
-    ADVERBIAL = enum.auto()  # "outdoors", and a verb that stands before it
-    ONE_WAY = enum.auto()  # a predicate that is false with its two things the other way round
+    HANDLING = enum.auto()  # work on a direct object
+    INSTRUMENTAL = enum.auto()  # "cutting with"
+    AIMED = enum.auto()  # "shouting at"
+    PARTICULAR = enum.auto()  # needs its object named exactly
+    OF_ANIMALS = enum.auto()  # an animal can do it to a person
 
 
 class Form(enum.IntEnum):

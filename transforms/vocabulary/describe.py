@@ -93,7 +93,7 @@ def describe(tables: Tables, job: Job) -> Iterator[Output]:
         converse=np.array([*readings.converses, NO_WORD], np.int32),
         plainer=np.array([*readings.plainer, NO_WORD], np.int32),
         head=np.array([*readings.heads, NO_WORD], np.int32),
-        banned=_banned(readings, words, job.exclusions),
+        banned=_banned(words, job.exclusions),
         vector_row=vector_row,
         vectors=vectors,
         contrast=scales.contrasts(list(dict.fromkeys(word.meaning for word in words))),
@@ -143,7 +143,7 @@ def _word_pairs(
     return first, second
 
 
-def _banned(readings: Readings, words: Sequence[Word], exclusions: Exclusions) -> np.ndarray:
+def _banned(words: Sequence[Word], exclusions: Exclusions) -> np.ndarray:
     """A banned word goes in all its forms, and takes with it the phrases that hold it."""
     phrases = {f" {text} " for text in exclusions.words}
     named = [word for text in exclusions.words for role in Role if (word := read_word(role, text))]
