@@ -6,7 +6,7 @@ Labels that cannot be read at all (pronouns, typing errors) never become slots, 
 import numpy as np
 
 from ..cells import COLOR, DOING, MATERIAL, SPATIAL
-from ..lexicon.words import Form, Trait
+from ..lexicon.words import Trait
 from ..slots import Place
 from .candidates import Candidates
 
