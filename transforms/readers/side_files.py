@@ -1,5 +1,6 @@
 """Load the small files that the readers and the lexicon need."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -127,4 +128,6 @@ def _lines(stream: IO[bytes], name: str, parse: Callable[[str], T | None], tally
 def _aliases(line: str) -> tuple[str, ...] | None:
     if line.startswith(("[{", '{"')):
         return None
-    return tuple(filter(None, map(clean, line.split(",")))) or None
+    # A spreadsheet saves the list with semicolons, tabs or quotes.
+    words = (clean(word).strip('" ') for word in re.split(r"[,;\t]", line))
+    return tuple(filter(None, words)) or None

@@ -135,3 +135,9 @@ def test_official_records(shared, version):
     assert "wrong_image_size" not in found.notes
     assert ("near", "next to") in found.context.words.predicate_aliases
     assert ("saver", "savers") in found.context.words.object_aliases
+
+
+@pytest.mark.parametrize("line", ["cup,mug", "cup;mug;", "cup\tmug", '"cup","mug"', '"cup,mug"'])
+def test_an_alias_list_saved_by_a_spreadsheet_reads_the_same(line):
+    found = read(vg_folder(relations=[relation(CAT, "on", MAT)]) | {"vg/object_alias.txt": f"{line}\r\n"})
+    assert found.context.words.object_aliases == (("cup", "mug"),)
