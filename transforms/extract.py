@@ -77,6 +77,7 @@ class Extraction:
             ("crowded", "alone"), np.zeros(length, bool)
         )
         columns = {
+            **blanks,
             **facts,
             "number": view,
             "view": self.photos.views["view"].to_numpy()[view],
@@ -87,7 +88,7 @@ class Extraction:
                 np.isin(facts["place"], (Place.OBJECT, Place.ATTRIBUTE)), facts["subject"], facts["object"]
             ),
             "other": np.full(length, NO_WORD, np.int32),
-            **(blanks | more),
+            **more,
         }
         return Slots(pl.DataFrame(columns).select(sorted(columns)), self.vocabulary)
 
@@ -103,7 +104,7 @@ class Extraction:
         kinds = pl.DataFrame({"key": mix(facts["view"], facts["subject"], cell[facts["link"]])})
         labels = kinds.select(pl.len().over("key")).to_series().to_numpy()
         facts = self._once(facts | {"crowded": labels <= others, "alone": others == 0})
-        return self._slots(facts, cell=cell[facts["link"]], crowded=facts["crowded"], alone=facts["alone"])
+        return self._slots(facts, cell=cell[facts["link"]])
 
     def nouns(self) -> Slots:
         """The two ends of each relation, and the bearer of each attribute."""

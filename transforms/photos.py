@@ -90,14 +90,15 @@ class Photos:
         distinct = np.r_[True, (np.diff(x) != 0) | (np.diff(y) != 0) | (np.diff(area) != 0)][: len(x)]
         return rows.filter(first).drop("area").with_columns(others=np.bincount(run, elsewhere & distinct))
 
+    @cached_property
+    def _box_index(self) -> HashIndex:
+        return HashIndex(mix(self.boxes["key"].to_numpy(), 0))
+
     def find_boxes(self, view: np.ndarray, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Which of these nouns have a box, and their rows in `boxes`."""
-        index, wanted = (
-            HashIndex(mix(self.boxes["key"].to_numpy(), 0)),
-            mix(view.astype(np.int64) << 32 | word, 0),
-        )
-        found = index.has(wanted)
-        return found, index.find(wanted[found])
+        wanted = mix(view.astype(np.int64) << 32 | word, 0)
+        found = self._box_index.has(wanted)
+        return found, self._box_index.find(wanted[found])
 
     @cached_property
     def _claims(self) -> tuple[np.ndarray, ...]:

@@ -5,9 +5,7 @@ from functools import cache
 
 from . import grammar, lists, scales, wordnet
 from .predicates import fits, verb_meaning
-from .words import Meaning, Reading, Role, Trait, Word
-
-_NO_MEANING: Meaning = frozenset()
+from .words import NO_MEANING, Meaning, Reading, Role, Trait, Word
 
 
 def _attribute(text: str, meaning: Meaning) -> Word:
@@ -51,7 +49,7 @@ def _listed_senses() -> dict[int, Meaning]:
                 ranked = wordnet.common_senses(plainest, "n", 3)
                 senses = [n for n in ranked if wordnet.synset(n).category in categories[name]][:1]
             for sense in senses:
-                found[sense] = found.get(sense, _NO_MEANING) | {(name, value)}
+                found[sense] = found.get(sense, NO_MEANING) | {(name, value)}
     return found
 
 
@@ -62,7 +60,7 @@ def _inferred_meaning(text: str) -> Meaning:
     senses = wordnet.common_senses(text, "a", 1) + wordnet.common_senses(text, "n", 1)
     known = _listed_senses()
     inherited = [known[above] for sense in senses for above in wordnet.lineage(sense) if above in known]
-    return _NO_MEANING.union(*inherited) or scales.antonym_meaning(text, "a")
+    return NO_MEANING.union(*inherited) or scales.antonym_meaning(text, "a")
 
 
 @cache
@@ -82,7 +80,7 @@ def read_attribute(label: str, labelled: Container[str] = ()) -> Reading:
         return Reading(word)
     # "black and white" and "reddish brown" are each several claims.
     hints = tuple(hint for token in tokens if (hint := _single(token) or _single(_stem(token))))
-    return Reading(_attribute(label, _NO_MEANING) if label in labelled else None, hints)
+    return Reading(_attribute(label, NO_MEANING) if label in labelled else None, hints)
 
 
 def _stem(token: str) -> str:

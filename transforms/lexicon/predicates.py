@@ -3,12 +3,11 @@
 from functools import cache
 
 from . import grammar, lists, scales, wordnet
-from .words import Meaning, Reading, Role, Trait, Word
+from .words import NO_MEANING, Meaning, Reading, Role, Trait, Word
 
 HAS = Word(Role.PREDICATE, "has", "has", Trait.UNSEEN)
 _AUXILIARIES = {"is", "are", "was", "were", "be", "been", "being", "'s", "that"}
 _PARTICLES = {"up", "down", "out", "off", "away", "back"}
-_NO_MEANING: Meaning = frozenset()
 
 
 @cache
@@ -21,7 +20,7 @@ def _prepositions() -> dict[str, str]:
 @cache
 def preposition(text: str) -> Word:
     traits = Trait.UNSEEN if text in lists.listed("prepositions", "unseen") else Trait.NONE
-    meaning = scales.entries("prepositions").get(text, _NO_MEANING)
+    meaning = scales.entries("prepositions").get(text, NO_MEANING)
     if text in lists.load("prepositions")["converses"] or text == "inside":
         traits |= Trait.ONE_WAY
     if text in lists.listed("prepositions", "mirrors", "words"):
@@ -51,19 +50,17 @@ def _listed_tasks() -> dict[int, Meaning]:
 def verb_meaning(verb: str, following: str | None) -> Meaning:
     """`following` is the verb's preposition: "" before a direct object, None where nothing follows."""
     ing, entries = grammar.gerund(verb), scales.entries("verbs")
-    general = entries.get(ing, _NO_MEANING)
+    general = entries.get(ing, NO_MEANING)
     if following == "":
         general = frozenset(pair for pair in general if not scales.scales()[pair[0]].get("intransitive"))
-    meaning = general | entries.get(
-        f"{ing} {following or '_'}" if following is not None else ing, _NO_MEANING
-    )
+    meaning = general | entries.get(f"{ing} {following or '_'}" if following is not None else ing, NO_MEANING)
     if meaning and following in ("on", "in"):
         meaning |= {("passage", "aboard")}
     if meaning or ing in entries or f"{ing} _" in entries or ing in lists.listed("verbs", "unseen"):
         return meaning
     # An unlisted verb takes the task of its synonym. WordNet's wider links mislead: to strap is not to tie.
-    tasks = (_listed_tasks().get(sense, _NO_MEANING) for sense in wordnet.common_senses(verb, "v", 1))
-    return _NO_MEANING.union(*tasks) or scales.antonym_meaning(verb, "v")
+    tasks = (_listed_tasks().get(sense, NO_MEANING) for sense in wordnet.common_senses(verb, "v", 1))
+    return NO_MEANING.union(*tasks) or scales.antonym_meaning(verb, "v")
 
 
 def fits(verb: str, following: str) -> bool:
@@ -85,7 +82,7 @@ def _verb_phrase(token: str, following: str) -> Word | None:
         # A participle ("parked on") reads well only before a place.
         text = f"{token} {following}"
         readable = following and following not in ("by", "of", "for")
-        meaning = scales.entries("verbs").get(token, _NO_MEANING)
+        meaning = scales.entries("verbs").get(token, NO_MEANING)
         return Word(Role.PREDICATE, text, verb, Trait.UNSEEN, meaning) if readable else None
     text = f"{ing} {following}".strip()
     meaning = verb_meaning(verb, following)

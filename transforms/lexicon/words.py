@@ -58,6 +58,7 @@ class Form(enum.IntEnum):
 
 PLACE_PREPOSITIONS = ("at", "in", "on", "")
 Meaning = frozenset[tuple[str, str]]  # (scale, value) pairs
+NO_MEANING: Meaning = frozenset()
 
 
 class Word(NamedTuple):
@@ -65,7 +66,7 @@ class Word(NamedTuple):
     text: str
     concept: str  # the lemma that its spellings share
     traits: Trait = Trait.NONE
-    meaning: Meaning = frozenset()
+    meaning: Meaning = NO_MEANING
     form: Form = Form.COUNT
     place: int = 0  # index into PLACE_PREPOSITIONS
     spatial: bool = False
