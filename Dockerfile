@@ -20,7 +20,7 @@ RUN if [ "$EXTRA" = cpu ]; then \
     fi
 COPY . .
 RUN pip install --constraint constraints.txt ".[$EXTRA,gcp,aws]" \
-    && python -c "from vlfoil.transforms.search.embedder import load_embedder; load_embedder('$EMBEDDER')"
+    && python -c "from vlfoil.models.word_encoder import load_embedder; load_embedder('$EMBEDDER')"
 
 WORKDIR /
 COPY --from=beam /opt/apache/beam /opt/apache/beam

@@ -20,7 +20,7 @@ TORCH_CPU_INDEX = https://download.pytorch.org/whl/cpu
 BIN = .venv/bin
 PIP_INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 INSTALLED = .venv/.installed-$(DEVICE)
-SOURCE_FOLDERS = schemas transforms pipeline scoring cli sample
+SOURCE_FOLDERS = schemas storage models transforms pipeline scoring curation download cli sample
 TORCH_CPU := $(shell grep '^torch==' constraints.txt)+cpu
 
 quote = '$(subst ','\'',$(1))'
@@ -57,13 +57,14 @@ benchmark: $(BUILD_NEEDS)
 test: $(INSTALLED)+test
 	$(BIN)/python -m pytest $(ARGS)
 
-# mypy can't follow setup.py's package_dir, so it gets a folder of links with the installed layout.
+# mypy and import-linter can't follow setup.py's package_dir, so they get a copy in the installed layout.
 lint: $(INSTALLED)+lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	rm -rf build/mypy && mkdir -p build/mypy/vlfoil
-	cd build/mypy/vlfoil && ln -s ../../../api/*.py $(addprefix ../../../,$(SOURCE_FOLDERS)) .
+	cp -Rp api/*.py $(SOURCE_FOLDERS) build/mypy/vlfoil
 	cd build/mypy && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p vlfoil
+	cd build/mypy && ../../$(BIN)/lint-imports ../../pyproject.toml --no-cache
 
 # Time every command.
 bench: $(INSTALLED)+bench
@@ -80,12 +81,12 @@ check-gpu: $(INSTALLED)+bench
 # Fuzz the JSON splitter and the parser of SWiG's abstracts.
 fuzz: ARGS = -max_total_time=120
 fuzz: $(INSTALLED)+fuzz
-	$(BIN)/python -m tests.transforms.readers.fuzz splitter $(ARGS)
-	$(BIN)/python -m tests.transforms.readers.fuzz abstracts $(ARGS)
+	$(BIN)/python -m tests.transforms.sources.fuzz splitter $(ARGS)
+	$(BIN)/python -m tests.transforms.sources.fuzz abstracts $(ARGS)
 
 # Derive the packaged word tables from WordNet 3.0 again.
 lexicon: $(INSTALLED)+lexicon
-	$(BIN)/python -m vlfoil.transforms.lexicon.derive $(ARGS)
+	$(BIN)/python -m vlfoil.transforms.vocabulary.lexicon.derive $(ARGS)
 
 install: $(INSTALLED)
 

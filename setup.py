@@ -5,7 +5,18 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-FOLDERS = ["schemas", "transforms", "pipeline", "scoring", "cli", "sample"]
+FOLDERS = [
+    "schemas",
+    "storage",
+    "models",
+    "transforms",
+    "pipeline",
+    "scoring",
+    "curation",
+    "download",
+    "cli",
+    "sample",
+]
 SUBPACKAGES = [f"{top}.{name}" for top in FOLDERS for name in find_packages(top)]
 
 # The tested versions are in constraints.txt.
@@ -46,7 +57,7 @@ EXTRAS = {
     "lexicon": ["nltk>=3.9"],
     "bench": ["psutil>=6"],
     "fuzz": ["atheris>=3", "hypothesis"],
-    "lint": ["mypy", "ruff"],
+    "lint": ["import-linter", "mypy", "ruff"],
     "test": [
         "apache-beam[aws,gcp]",
         "build",

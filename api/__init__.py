@@ -1,22 +1,24 @@
 """vlfoil's commands as Python functions. Each loads its libraries when first used."""
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 __version__ = "0.1.0"
 
 _HOMES = {
-    "download": "pipeline.download",
+    "download": "download",
     "build": "pipeline.build",
-    "audit": "scoring.audit",
-    "review": "scoring.review",
+    "audit": "curation.audit",
+    "review": "curation.review",
     "score": "scoring.score",
-    "models": "scoring.models",
+    "models": "models.families",
     "report": "scoring.report",
     "explain": "scoring.explain",
-    "export": "scoring.exchange",
-    "import_corpus": "scoring.exchange",
-    "open_corpus": "schemas.corpus",
+    "export": "curation.exchange",
+    "import_corpus": "curation.exchange",
+    "open_corpus": "storage.corpus",
     "open_run": "scoring.run",
     "VlfoilError": "schemas.errors",
 }
@@ -31,3 +33,13 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: object) -> None:
+        """`download` and `models` are folders too. Importing one must not hide the function of its name."""
+        if not (name in _HOMES and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

@@ -19,12 +19,12 @@ from transformers import BertConfig, BlipVisionConfig
 
 import vlfoil
 from vlfoil.cli.console import say
-from vlfoil.scoring.interface import ModelOptions, Picture
-from vlfoil.scoring.models import load_model
-from vlfoil.scoring.models.albef import KEYS, Albef
-from vlfoil.scoring.models.matching import MatchingScorer, log_odds
-from vlfoil.scoring.pictures import Pictures
+from vlfoil.models.albef import KEYS, Albef
+from vlfoil.models.interface import ModelOptions, Picture
+from vlfoil.models.loading import load_model
+from vlfoil.models.matching import MatchingScorer, log_odds
 from vlfoil.scoring.score_loop import score_rows
+from vlfoil.storage.pictures import Pictures
 
 from .score_speed import photo_corpus
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from vlfoil.cli.console import print_table
-from vlfoil.schemas.corpus import read_manifest
+from vlfoil.storage.corpus import read_manifest
 
 from .measure import CHECKOUT, VLFOIL, download_embedder, measure, reference, scaled_input
 

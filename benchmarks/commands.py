@@ -17,7 +17,7 @@ from PIL import Image
 
 import vlfoil
 from vlfoil.cli.console import print_table, say
-from vlfoil.schemas.corpus import read_manifest
+from vlfoil.storage.corpus import read_manifest
 
 from .measure import CHECKOUT, SAMPLE, SHARED, SIGLIP, VLFOIL, download_embedder, measure, scaled_input
 

@@ -12,10 +12,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import vlfoil
-from vlfoil.transforms.lexicon.attributes import read_attribute
-from vlfoil.transforms.lexicon.nouns import read_noun
-from vlfoil.transforms.lexicon.predicates import read_part_state, read_predicate
-from vlfoil.transforms.readers.hake import BODY_PARTS
+from vlfoil.transforms.sources.hake import BODY_PARTS
+from vlfoil.transforms.vocabulary.lexicon.attributes import read_attribute
+from vlfoil.transforms.vocabulary.lexicon.nouns import read_noun
+from vlfoil.transforms.vocabulary.lexicon.predicates import read_part_state, read_predicate
 
 from .measure import reference
 

@@ -4,8 +4,8 @@ import argparse
 from dataclasses import fields
 from typing import Any
 
-from ..scoring.interface import PRECISIONS, RESIZES, ModelOptions
-from ..scoring.models.choice import ACTIVATIONS
+from ..models.choice import ACTIVATIONS
+from ..models.interface import PRECISIONS, RESIZES, ModelOptions
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:

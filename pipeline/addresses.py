@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from ..schemas.folders import Folder, LocalFolder
+from ..storage.folders import Folder, LocalFolder
 
 _SCHEME = re.compile(r"[a-zA-Z][-a-zA-Z0-9+.]*://")
 
@@ -12,7 +12,7 @@ _SCHEME = re.compile(r"[a-zA-Z][-a-zA-Z0-9+.]*://")
 def folder_at(address: str | os.PathLike[str]) -> Folder:
     """A local folder needs no Beam, which spares each pool worker its import."""
     if is_remote(address):
-        from .remote import RemoteFolder
+        from .cloud.remote import RemoteFolder
 
         return RemoteFolder(os.fspath(address).rstrip("/"))
     return LocalFolder(Path(address).expanduser().resolve())

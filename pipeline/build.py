@@ -4,37 +4,16 @@ import inspect
 import logging
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from importlib.util import find_spec
 
 from ..schemas.errors import OptionError, SetupError
 from ..schemas.manifest import Manifest
 from ..schemas.options import EMBEDDER, Recipe, check_whole_number
 from .flags import check_flags, keywords_as_flags
-from .local import Progress
-
-Address = str | os.PathLike[str]
+from .request import Address, Request
+from .runtime.cores import Progress
 
 _LOG = logging.getLogger("vlfoil")
-
-
-@dataclass(frozen=True)
-class Request:
-    """A build's checked options."""
-
-    data: Address
-    out: Address
-    recipe: Recipe
-    sources: tuple[str, ...] | None
-    exclude: Address | None
-    exclude_images: Address | None
-    workers: int | None
-    scratch: Address | None
-    gpu: str | None
-    dry_run: bool
-    beam_flags: tuple[str, ...]
-    progress: Progress
-    notify: Callable[[str], None]
 
 
 def build(

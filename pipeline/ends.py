@@ -8,7 +8,7 @@ from apache_beam.pvalue import PBegin, PCollection
 from apache_beam.typehints import no_annotations
 
 from .reading import FILES, LISTED, Condense, account_for_file, find_listed_photos, match_photos, read_piece
-from .steps import ByPart, Channels, RunTasks, pipeline_of
+from .steps import ByPartition, Channels, RunTasks, pipeline_of
 from .tasks import save_reports, write_shard
 
 READ_STEP = "read"
@@ -31,7 +31,7 @@ class ReadFacts(beam.PTransform):
             shared["unwanted_keys"] = keys[LISTED]
         task = partial(read_piece, self.condense)
         read = pieces | RunTasks(READ_STEP, task, [*self.channels, FILES], embeds=False, **shared)
-        read.pop(FILES) | ByPart(str) | RunTasks("count records", account_for_file)
+        read.pop(FILES) | ByPartition(str) | RunTasks("count records", account_for_file)
         return read
 
 
@@ -40,6 +40,6 @@ class WriteCorpus(beam.PTransform):
 
     @no_annotations
     def expand(self, rows: PCollection) -> Channels:
-        rows | ByPart() | RunTasks("write shards", write_shard)
+        rows | ByPartition() | RunTasks("write shards", write_shard)
         reports = tuple(pipeline_of(rows).reports) | beam.Flatten() | beam.combiners.ToList()
         return reports | RunTasks("save reports", save_reports)

@@ -3,7 +3,7 @@
 import re
 
 from ..schemas.errors import InputError
-from ..transforms.parcels import Exclusions
+from ..transforms.batches import Exclusions
 
 _ROW_ID = re.compile(r"[0-9a-f]{20}")
 _BETWEEN_WORDS = re.compile(r"<?[-=]>|[/,;|\t→↔]")

@@ -2,14 +2,14 @@
 
 import apache_beam as beam
 
-from ..transforms.choosing import choose_replacements, choose_swaps
-from ..transforms.condense import condense
-from ..transforms.finding import find_slots, find_swaps
-from ..transforms.habits import find_habits
-from ..transforms.parcels import Job
-from ..transforms.render import render
-from ..transforms.sampling.variety import vary
-from ..transforms.vocabulary.describe import describe
+from ..transforms.batches import Job
+from ..transforms.scenes.condense import condense
+from ..transforms.scenes.cooccurrence import find_cooccurrences
+from ..transforms.stages.picks import choose_replacements, choose_swaps
+from ..transforms.stages.rows import make_rows
+from ..transforms.stages.slots import find_slots, find_swaps
+from ..transforms.stages.vocabulary import make_vocabulary
+from ..transforms.twins.variety import vary
 from .ends import ReadFacts
 from .steps import Share, Stage
 
@@ -17,15 +17,17 @@ from .steps import Share, Stage
 def corpus_rows(pipeline: beam.Pipeline, job: Job) -> beam.PCollection:
     """Apply the stages, and return the channel "rows"."""
     read = pipeline | ReadFacts(condense, ["photos", "terms"])
-    described = read["terms"] | Stage(describe, ["vocabulary"], embeds=True)
+    described = read["terms"] | Stage(make_vocabulary, ["vocabulary"], embeds=True)
     vocabulary = described["vocabulary"] | Share("vocabulary")
 
     found = read["photos"] | Stage(
         find_slots, ["slots", "tallies", "contents", "views"], vocabulary=vocabulary
     )
     contents, views = (found[name] | Share(name) for name in ("contents", "views"))
-    counted = found["tallies"] | Stage(find_habits, ["habits"], vocabulary=vocabulary, contents=contents)
-    known = {"vocabulary": vocabulary, "habits": counted["habits"] | Share("habits")}
+    counted = found["tallies"] | Stage(
+        find_cooccurrences, ["cooccurrences"], vocabulary=vocabulary, contents=contents
+    )
+    known = {"vocabulary": vocabulary, "cooccurrences": counted["cooccurrences"] | Share("cooccurrences")}
 
     picks = []
     if "replace" in job.recipe.edits:
@@ -38,6 +40,6 @@ def corpus_rows(pipeline: beam.Pipeline, job: Job) -> beam.PCollection:
 
     varied = tuple(picks) | Stage(vary, ["chosen", "sizes"], vocabulary=vocabulary)
     sizes = varied["sizes"] | Share("sizes")
-    return (varied["chosen"] | Stage(render, ["rows"], vocabulary=vocabulary, views=views, sizes=sizes))[
+    return (varied["chosen"] | Stage(make_rows, ["rows"], vocabulary=vocabulary, views=views, sizes=sizes))[
         "rows"
     ]

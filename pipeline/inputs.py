@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from ..schemas.errors import InputError, OptionError
-from ..schemas.folders import Folder, read_file
+from ..storage.folders import Folder, read_file
 from .addresses import folder_at, is_local
 
 _PACKED = (".zip", ".gz")

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
 from ..schemas.errors import OptionError
-from ..transforms.parcels import Job
+from ..transforms.batches import Job
 from . import graph
-from .build import Request
-from .dataflow import accelerator_hint, dataflow_defaults
+from .cloud.dataflow import accelerator_hint, dataflow_defaults
 from .ends import READ_STEP, WriteCorpus
-from .local import Cores, Progress
 from .reading import Piece
+from .request import Request
 from .runners import Runner, run_to_end
+from .runtime.cores import Cores, Progress
 from .site import Site
 from .steps import BuildPipeline
 
@@ -32,14 +32,16 @@ def run_job(
             raise OptionError(" ".join(str(error).split())) from None
         graph.corpus_rows(pipeline, job) | WriteCorpus()
         if cores:
-            cores.on_progress = _tracker(request.progress, pipeline.steps, len(pieces), job.parts)
+            cores.on_progress = _tracker(request.progress, pipeline.steps, len(pieces), job.partitions)
         else:
             request.progress(0, None, "run the job")
         if runner.is_dataflow or not runner.dry_run:  # Dataflow's dry run translates the job and stops
             run_to_end(pipeline, runner, request.notify)
 
 
-def _tracker(progress: Progress, steps: Sequence[str], pieces: int, parts: int) -> Callable[[str, int], None]:
+def _tracker(
+    progress: Progress, steps: Sequence[str], pieces: int, partitions: int
+) -> Callable[[str, int], None]:
     """Turn finished tasks into a share of the build. Steps that follow reading count alike."""
     done: Counter[str] = Counter()
     later = [step for step in steps if step != READ_STEP]
@@ -47,7 +49,7 @@ def _tracker(progress: Progress, steps: Sequence[str], pieces: int, parts: int) 
     def advance(step: str, finished_tasks: int) -> None:
         done[step] += finished_tasks
         begun = [name for name in done if name != READ_STEP]
-        finished = len(begun) - 1 + min(1, done[begun[-1]] / parts) if begun else 0
+        finished = len(begun) - 1 + min(1, done[begun[-1]] / partitions) if begun else 0
         share = _READING_SHARE * done[READ_STEP] / pieces + (1 - _READING_SHARE) * finished / len(later)
         progress(1000 * share, 1000, step)
 

@@ -8,20 +8,20 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..schemas.commit import Draft, open_draft
-from ..schemas.folders import Folder
 from ..schemas.images import ImageList, ImageMatch
 from ..schemas.manifest import Manifest
-from ..transforms.parcels import Exclusions, Job
-from ..transforms.readers import Plan, load_context, plan_reading
+from ..storage.commit import Draft, open_draft
+from ..storage.folders import Folder
+from ..transforms.batches import Exclusions, Job
+from ..transforms.sources import Plan, load_context, plan_reading
 from . import reading
 from .addresses import folder_at, is_local, is_remote
-from .build import Request
 from .exclusions import parse_exclusions
 from .inputs import UserList, list_input, unpacked_size
-from .local import Cores, usable_cores
 from .logs import quiet_beam
 from .outcome import completed, versions
+from .request import Request
+from .runtime.cores import Cores, usable_cores
 from .site import Scratch, Site
 from .tasks import JOB, REPORTS
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from .runners import Runner
 
 _BYTES_WORTH_A_WORKER = 4_000_000
-_BYTES_A_PART = 50_000_000
+_BYTES_A_PARTITION = 50_000_000
 _BYTES_A_SHARD = 100_000_000
 
 
@@ -65,7 +65,7 @@ def launch(request: Request) -> Manifest:
             stack.enter_context(cores.serving(scratch.home))
         request.progress(0, None, "start")
         context, side_tallies = load_context(plan, data.open)
-        job = Job(request.recipe, max(workers, size // _BYTES_A_PART), context.words, exclusions)
+        job = Job(request.recipe, max(workers, size // _BYTES_A_PARTITION), context.words, exclusions)
         if not dry_run:
             scratch.save(JOB, job)
             scratch.save(reading.READING, reading.Reading(context, side_tallies, unwanted))
@@ -141,7 +141,7 @@ def _scratch_elsewhere(folder: Folder, draft: Draft) -> Iterator[Scratch]:
 
 def _upload(data: Folder, plan: Plan, scratch: Scratch) -> Folder:
     """Copy a local input to where a cluster's workers can read it."""
-    from .remote import RemoteFolder
+    from .cloud.remote import RemoteFolder
 
     copy = RemoteFolder(scratch.folder.address(f"{scratch.home}/input"))
     for file in plan.files:

@@ -10,14 +10,14 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..schemas.commit import Draft
 from ..schemas.errors import VlfoilError
-from ..schemas.folders import read_file
 from ..schemas.images import ImageMatch
 from ..schemas.manifest import Manifest
 from ..schemas.rows import fingerprint
-from ..schemas.shards import Shard, with_shards
-from ..transforms.parcels import Count, Note
+from ..storage.commit import Draft
+from ..storage.folders import read_file
+from ..storage.shards import Shard, with_shards
+from ..transforms.batches import Count, Note
 from .reading import FileAccount
 
 _PACKAGES = (

@@ -1,4 +1,4 @@
-"""Parcels as they cross a shuffle: compressed Arrow, or its address in the scratch folder."""
+"""Batches as they cross a shuffle: compressed Arrow, or its address in the scratch folder."""
 
 import os
 import threading
@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import msgspec
 import pyarrow as pa
 
-from ..transforms.parcels import Shared, Tables
+from ..transforms.batches import Shared, Tables
 from .site import Scratch
 
 Stored = tuple[str, int, int]  # a scratch file, an offset and a size
-# The task that made it, and the parcel. Plain tuples have a fast coder in Beam.
+# The task that made it, and the batch. Plain tuples have a fast coder in Beam.
 Packed = tuple[str, bytes | Stored]
 
 _STREAMS = msgspec.msgpack.Decoder(dict[str, memoryview])
@@ -29,33 +29,33 @@ def encode(tables: Tables, codec: str) -> bytes:
     return msgspec.msgpack.encode(streams)
 
 
-def store(scratch: Scratch, parcels: Sequence[bytes]) -> list[Stored]:
-    """Write parcels end to end in one new file."""
-    name, offset, places = f"parcels/{os.urandom(8).hex()}", 0, []
-    scratch.write(name, b"".join(parcels))
-    for parcel in parcels:
-        places.append((name, offset, len(parcel)))
-        offset += len(parcel)
+def store(scratch: Scratch, batches: Sequence[bytes]) -> list[Stored]:
+    """Write batches end to end in one new file."""
+    name, offset, places = f"batches/{os.urandom(8).hex()}", 0, []
+    scratch.write(name, b"".join(batches))
+    for batch in batches:
+        places.append((name, offset, len(batch)))
+        offset += len(batch)
     return places
 
 
-def unpack(scratch: Scratch, parcels: Iterable[Packed]) -> dict[str, pa.Table]:
+def unpack(scratch: Scratch, batches: Iterable[Packed]) -> dict[str, pa.Table]:
     """Join the tables of each name, in an order that does not depend on which task finished first."""
     pieces = defaultdict(list)
-    for _, data in sorted(_fetch(scratch, parcels)):
+    for _, data in sorted(_fetch(scratch, batches)):
         for name, stream in _STREAMS.decode(data).items():
             pieces[name].append(pa.ipc.open_stream(pa.py_buffer(stream)).read_all())
     return {name: pa.concat_tables(tables, promote_options="permissive") for name, tables in pieces.items()}
 
 
-def _fetch(scratch: Scratch, parcels: Iterable[Packed]) -> Iterator[tuple[str, bytes]]:
+def _fetch(scratch: Scratch, batches: Iterable[Packed]) -> Iterator[tuple[str, bytes]]:
     """Opens each file once, as a remote store is slow to open one."""
     by_file = defaultdict(list)
-    for origin, parcel in parcels:
-        if isinstance(parcel, bytes):
-            yield origin, parcel
+    for origin, batch in batches:
+        if isinstance(batch, bytes):
+            yield origin, batch
         else:
-            name, offset, size = parcel
+            name, offset, size = batch
             by_file[name].append((offset, size, origin))
     for name, places in by_file.items():
         with scratch.open(name) as stream:
@@ -70,7 +70,7 @@ _sharing = threading.Lock()
 
 def unpack_shared(scratch: Scratch, channels: Mapping[str, Sequence[Packed]]) -> dict[str, Shared]:
     """A process reads a channel once, and keeps it until a stage comes that does not need it."""
-    keys = {name: frozenset(parcels) for name, parcels in channels.items()}
+    keys = {name: frozenset(batches) for name, batches in channels.items()}
     with _sharing:
         for unneeded in _shared.keys() - set(keys.values()):
             del _shared[unneeded]

@@ -1,4 +1,4 @@
-"""The tasks that read the input: ranges into parcels, then each file's account of its records."""
+"""The tasks that read the input: ranges into batches, then each file's account of its records."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from ..schemas.images import ImageList
 from ..schemas.manifest import StoredFile
-from ..transforms.parcels import Count, Job, Output
-from ..transforms.readers import Batch, Context, FileRange, InputFile, Tally, check_rejections, read_range
+from ..transforms.batches import Count, Job, Output
+from ..transforms.sources import Context, FactBatch, FileRange, InputFile, Tally, check_rejections, read_range
 from .site import Site
 from .tasks import JOB, REPORTS, Tagged, pack_outputs
 
@@ -65,7 +65,7 @@ def read_piece(condense: Condense, site: Site, piece: Piece, unwanted_keys: Sequ
     return [*results, (FILES, (piece.file.name, (piece.start, tally)))]
 
 
-def _batches(site: Site, piece: FileRange) -> Iterator[Batch]:
+def _batches(site: Site, piece: FileRange) -> Iterator[FactBatch]:
     with site.data.open(piece.file.name) as stream:
         yield from read_range(stream, piece, site.scratch.load(READING).context)
 

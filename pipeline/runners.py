@@ -16,9 +16,9 @@ from apache_beam.runners.runner import PipelineState, create_runner
 from ..schemas.errors import OptionError, SetupError, VlfoilError
 from ..schemas.options import suggestion
 from .addresses import is_remote
-from .build import Request
-from .dataflow import check_dataflow_options
+from .cloud.dataflow import check_dataflow_options
 from .failures import unseal
+from .request import Request
 
 IN_PROCESS = "apache_beam.runners.portability.fn_api_runner.FnApiRunner"
 # Beam's own DirectRunner would download Prism and open ports.

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, BinaryIO
 
-from ..schemas.commit import Draft
-from ..schemas.folders import Folder
+from ..storage.commit import Draft
+from ..storage.folders import Folder
 
 
 @dataclass(frozen=True)
@@ -45,4 +45,4 @@ class Site:
     draft: Draft
     shards: int
     excludes_images: bool
-    spills: bool  # whether a shuffle carries the addresses of parcels in place of their bytes
+    spills: bool  # whether a shuffle carries the addresses of batches in place of their bytes

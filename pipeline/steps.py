@@ -17,11 +17,11 @@ from apache_beam.transforms.window import GlobalWindows
 from apache_beam.typehints import KV, no_annotations
 
 from ..schemas.errors import VlfoilError
-from ..transforms.parcels import Count, StageFunction
+from ..transforms.batches import Count, StageFunction
 from . import tasks
 from .failures import seal
-from .local import cores_of
-from .pool import wait_for_any
+from .runtime.cores import cores_of
+from .runtime.pool import wait_for_any
 from .site import Site
 from .tasks import REPORTS, Tagged
 
@@ -132,18 +132,18 @@ def _count(report: object) -> object:
     return report
 
 
-class ByPart(beam.PTransform):
-    """Groups the parcels of one channel, or of a tuple of channels, by their part."""
+class ByPartition(beam.PTransform):
+    """Groups the batches of one channel, or of a tuple of channels, by their partition."""
 
     def __init__(self, key_type: type = int) -> None:
         super().__init__()
         self.key_type = key_type
 
     @no_annotations
-    def expand(self, parcels: PCollection | tuple[PCollection, ...]) -> PCollection:
-        if not isinstance(parcels, PCollection):
-            parcels = parcels | beam.Flatten()
-        keyed = parcels | "Key" >> beam.Map(_same).with_output_types(KV[self.key_type, Any])
+    def expand(self, batches: PCollection | tuple[PCollection, ...]) -> PCollection:
+        if not isinstance(batches, PCollection):
+            batches = batches | beam.Flatten()
+        keyed = batches | "Key" >> beam.Map(_same).with_output_types(KV[self.key_type, Any])
         return keyed | beam.GroupByKey() | "List" >> beam.MapTuple(_listed)
 
 
@@ -151,26 +151,27 @@ def _same(element: Any) -> Any:
     return element
 
 
-def _listed(part: int, parcels: Any) -> Any:
-    return part, list(parcels)
+def _listed(partition: int, batches: Any) -> Any:
+    return partition, list(batches)
 
 
 class Stage(beam.PTransform):
-    """Calls `function(tables, job, **shared)` once for each part of a channel that has any parcels.
+    """Calls `function(tables, job, **shared)` once for each partition of a channel that has any batches.
 
-    Each keyword names the result of a `Share`. A stage that `embeds` runs where the model is loaded.
+    Each keyword names the result of a `Share`. A stage that `embeds` runs where the networks are loaded,
+    and is handed them as `encoders`.
     """
 
     def __init__(
         self, function: StageFunction, channels: Sequence[str], embeds: bool = False, **shared: PCollection
     ) -> None:
         super().__init__(function.__name__)
-        task = partial(tasks.run_stage, function)
+        task = partial(tasks.run_stage, function, embeds)
         self.run = RunTasks(function.__name__.replace("_", " "), task, channels, embeds, **shared)
 
     @no_annotations
-    def expand(self, parcels: PCollection | tuple[PCollection, ...]) -> Channels:
-        return parcels | ByPart() | self.run
+    def expand(self, batches: PCollection | tuple[PCollection, ...]) -> Channels:
+        return batches | ByPartition() | self.run
 
 
 class Share(beam.PTransform):
@@ -180,11 +181,11 @@ class Share(beam.PTransform):
         super().__init__(f"Share {name}")
 
     @no_annotations
-    def expand(self, parcels: PCollection | tuple[PCollection, ...]) -> PCollection:
-        groups = parcels | ByPart()
+    def expand(self, batches: PCollection | tuple[PCollection, ...]) -> PCollection:
+        groups = batches | ByPartition()
         return groups | "Store" >> beam.FlatMap(_share, pipeline_of(groups).site)
 
 
 def _share(group: tasks.Group, site: Site) -> list[Any]:
     with _errors_sealed():
-        return tasks.share_part(site, group)
+        return tasks.share_partition(site, group)

@@ -9,14 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..schemas.rows import ROWS
-from ..schemas.shards import add_shards
-from ..transforms.parcels import Count, Output, Parcel, StageFunction
+from ..storage.shards import add_shards
+from ..transforms.batches import Batch, Count, Output, StageFunction
+from .encoders import LocalEncoders
 from .packing import Packed, encode, store, unpack, unpack_shared
 from .site import Site
 
 JOB = "job"  # its name in the scratch folder
 ROW_CHANNEL = "rows"
-REPORTS = "vlfoil_reports"  # the output for all that is not a parcel
+REPORTS = "vlfoil_reports"  # the output for all that is not a batch
 
 Group = tuple[int, Sequence[Packed]]
 Tagged = list[tuple[str, Any]]  # a task's results, each with the name of its output
@@ -25,26 +26,30 @@ _WORTH_A_FILE = 2**15
 _TOO_LARGE_TO_SHUFFLE = 2**25
 
 
-def run_stage(function: StageFunction, site: Site, group: Group, **shared: Sequence[Packed]) -> Tagged:
-    part, parcels = group
+def run_stage(
+    function: StageFunction, embeds: bool, site: Site, group: Group, **shared: Sequence[Packed]
+) -> Tagged:
+    partition, batches = group
     whole = unpack_shared(site.scratch, shared)
-    outputs = function(unpack(site.scratch, parcels), site.scratch.load(JOB), **whole)
-    return pack_outputs(site, f"{function.__name__} {part:06}", outputs)
+    job = site.scratch.load(JOB)
+    handed = {"encoders": LocalEncoders(job.recipe.embedder)} if embeds else {}
+    outputs = function(unpack(site.scratch, batches), job, **whole, **handed)
+    return pack_outputs(site, f"{function.__name__} {partition:06}", outputs)
 
 
-def share_part(site: Site, group: Group) -> list[Packed]:
-    """Put a part's parcels in the scratch folder, if they are not there yet."""
-    _, parcels = group
-    carried = [(origin, parcel) for origin, parcel in parcels if isinstance(parcel, bytes)]
-    places = store(site.scratch, [parcel for _, parcel in carried]) if carried else []
-    stored: list[Packed] = [packed for packed in parcels if not isinstance(packed[1], bytes)]
+def share_partition(site: Site, group: Group) -> list[Packed]:
+    """Put a partition's batches in the scratch folder, if they are not there yet."""
+    _, batches = group
+    carried = [(origin, batch) for origin, batch in batches if isinstance(batch, bytes)]
+    places = store(site.scratch, [batch for _, batch in carried]) if carried else []
+    stored: list[Packed] = [packed for packed in batches if not isinstance(packed[1], bytes)]
     return stored + [(origin, place) for (origin, _), place in zip(carried, places, strict=True)]
 
 
 def write_shard(site: Site, group: Group) -> Tagged:
-    number, parcels = group
+    number, batches = group
     unpack_shared(site.scratch, {})  # frees the last stage's
-    rows = unpack(site.scratch, parcels)[ROW_CHANNEL].sort_by("id")
+    rows = unpack(site.scratch, batches)[ROW_CHANNEL].sort_by("id")
     repeated = rows["id"][1:].filter(pc.equal(rows["id"][1:], rows["id"][:-1]))
     if len(repeated):
         raise AssertionError(f"two rows have the id {repeated[0]}")
@@ -57,34 +62,34 @@ def save_reports(site: Site, reports: list[object]) -> Tagged:
 
 
 def pack_outputs(site: Site, origin: str, outputs: Iterable[Output]) -> Tagged:
-    """Encode a task's parcels as they come, and add up its counts."""
+    """Encode a task's batches as they come, and add up its counts."""
     codec = "lz4" if site.spills else "zstd"
     counts: Counter[tuple[str, str]] = Counter()
     reports: list[object] = []
-    targets, parcels = [], []
+    targets, batches = [], []
     for output in outputs:
-        if isinstance(output, Parcel):
-            for parcel in _by_shard(output, site.shards) if output.channel == ROW_CHANNEL else [output]:
-                targets.append((parcel.channel, int(parcel.part)))
-                parcels.append(encode(parcel.tables, codec))
+        if isinstance(output, Batch):
+            for batch in _by_shard(output, site.shards) if output.channel == ROW_CHANNEL else [output]:
+                targets.append((batch.channel, int(batch.partition)))
+                batches.append(encode(batch.tables, codec))
         elif isinstance(output, Count):
             counts[output.group, output.name] += int(output.amount)
         else:
             reports.append(output)
     reports += [Count(str(group), str(name), amount) for (group, name), amount in counts.items()]
-    sizes = [len(parcel) for parcel in parcels]
+    sizes = [len(batch) for batch in batches]
     spill = (site.spills and sum(sizes) > _WORTH_A_FILE) or max(sizes, default=0) > _TOO_LARGE_TO_SHUFFLE
-    carried = store(site.scratch, parcels) if spill else parcels
+    carried = store(site.scratch, batches) if spill else batches
     tagged: Tagged = [
-        (channel, (part, (f"{origin} {number:06}", parcel)))
-        for number, ((channel, part), parcel) in enumerate(zip(targets, carried, strict=True))
+        (channel, (partition, (f"{origin} {number:06}", batch)))
+        for number, ((channel, partition), batch) in enumerate(zip(targets, carried, strict=True))
     ]
     return tagged + [(REPORTS, report) for report in reports]
 
 
-def _by_shard(parcel: Parcel, shards: int) -> Iterator[Parcel]:
-    """A row's id, which is a hash, decides its shard: not the part that made it."""
-    rows = parcel.tables[ROW_CHANNEL].select(ROWS.names).cast(ROWS)
+def _by_shard(batch: Batch, shards: int) -> Iterator[Batch]:
+    """A row's id, which is a hash, decides its shard: not the partition that made it."""
+    rows = batch.tables[ROW_CHANNEL].select(ROWS.names).cast(ROWS)
     if not len(rows):
         return
     prefixes = pc.utf8_slice_codeunits(rows["id"], 0, 4).combine_chunks().dictionary_encode()
@@ -93,5 +98,5 @@ def _by_shard(parcel: Parcel, shards: int) -> Iterator[Parcel]:
     rows, start = rows.take(pa.array(np.argsort(shard_of_row, kind="stable"))), 0
     for shard, size in enumerate(np.bincount(shard_of_row).tolist()):
         if size:
-            yield Parcel(ROW_CHANNEL, shard, {ROW_CHANNEL: rows.slice(start, size)})
+            yield Batch(ROW_CHANNEL, shard, {ROW_CHANNEL: rows.slice(start, size)})
             start += size

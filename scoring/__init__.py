@@ -1,1 +1,1 @@
-"""Everything that reads a finished corpus. Nothing here imports Beam, spaCy or FAISS."""
+"""Runs, metrics, the report and heatmaps. Nothing here imports Beam, spaCy or FAISS."""

@@ -18,9 +18,9 @@ import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from ..schemas.errors import OptionError
-from ..schemas.folders import WORK, BusyError, LocalFolder
 from ..schemas.manifest import StoredFile
 from ..schemas.rows import ROWS, fingerprint
+from ..storage.folders import WORK, BusyError, LocalFolder
 from .metrics import Tally
 from .run import FORMAT_VERSION, ROWS_FILE, SCORES_FOLDER, SUMMARY_FILE, Provenance, Summary
 

@@ -11,12 +11,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..schemas.corpus import open_corpus
+from ..models.interface import ModelOptions, Scorer
+from ..models.loading import check_model, load_model
 from ..schemas.errors import OptionError
 from ..schemas.rows import fingerprint
-from .interface import ModelOptions, Scorer
-from .models import check_model, load_model
-from .pictures import ImageFolders, StrPath
+from ..storage.corpus import open_corpus
+from ..storage.pictures import ImageFolders, StrPath
 from .run import Provenance, Summary, join_scores
 from .run_folder import RunFolder
 from .score_inputs import ModelInputs, describe

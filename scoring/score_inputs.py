@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from ..models.interface import Picture
 from ..schemas.errors import InputError, OptionError, VlfoilError
-from .interface import Picture
-from .pictures import ImageFolders, Pictures
+from ..storage.pictures import ImageFolders, Pictures
 
 _EXAMPLES = 5
 _CHECKERS = 8  # a network disk answers slowly, but many at once
@@ -20,7 +20,7 @@ class ModelInputs:
         self._features_path = features
         self._features = None
         if features is not None:
-            from .models.features import open_features
+            from ..models.features import open_features
 
             self._features = open_features(features)
         elif not self.pictures:

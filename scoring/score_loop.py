@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ..models.interface import BadScores, Picture, Scorer
 from ..schemas.errors import InputError, VlfoilError
-from .interface import BadScores, Picture, Scorer
 
 _PICTURES_AT_ONCE = 4  # unless the model asks for more; few, so that a slow model shows progress
 _MAX_DECODERS = 8

@@ -8,7 +8,7 @@ from vlfoil.sample.write import write_sample
 from vlfoil.schemas.facts import Fact
 from vlfoil.schemas.taxonomy import CELLS, SOURCES, cells_of
 
-from .transforms.readers.folders import read
+from .transforms.sources.folders import read
 
 
 def files_in(folder):

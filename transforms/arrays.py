@@ -9,24 +9,24 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from .parcels import Parcel, Tables
+from .batches import Batch, Tables
 
 
 def frame(table: pa.Table) -> pl.DataFrame:
     return cast(pl.DataFrame, pl.from_arrow(table))
 
 
-def route(channel: str, parts: int, **frames: tuple[pl.DataFrame, np.ndarray]) -> Iterator[Parcel]:
-    """Send each row of each (frame, hashes) to the part that its hash names, with all frames present."""
+def route(channel: str, partitions: int, **frames: tuple[pl.DataFrame, np.ndarray]) -> Iterator[Batch]:
+    """Send each row of each (frame, hashes) to the partition that its hash names, with all frames present."""
     pieces = {}
     for name, (rows, hashes) in frames.items():
-        part = (hashes % np.uint64(parts)).astype(np.uint16)
-        bounds = np.r_[0, np.cumsum(np.bincount(part, minlength=parts))]
-        pieces[name] = (rows[np.argsort(part, kind="stable")], bounds)
-    for n in range(parts):
+        partition = (hashes % np.uint64(partitions)).astype(np.uint16)
+        bounds = np.r_[0, np.cumsum(np.bincount(partition, minlength=partitions))]
+        pieces[name] = (rows[np.argsort(partition, kind="stable")], bounds)
+    for n in range(partitions):
         sliced = {name: rows[int(at[n]) : int(at[n + 1])] for name, (rows, at) in pieces.items()}
         if any(len(rows) for rows in sliced.values()):
-            yield Parcel(channel, n, {name: rows.to_arrow() for name, rows in sliced.items()})
+            yield Batch(channel, n, {name: rows.to_arrow() for name, rows in sliced.items()})
 
 
 def pack(arrays: Mapping[str, np.ndarray]) -> Tables:

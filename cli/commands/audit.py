@@ -30,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     import msgspec
 
-    from ...scoring.audit import audit
-    from ...scoring.groups import group_label
+    from ...curation.audit import audit
+    from ...curation.groups import group_label
     from ..console import print_table, progress_bar, say
 
     with progress_bar("Attacking the text") as update:

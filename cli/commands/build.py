@@ -44,8 +44,8 @@ def check_other_flags(arguments: Sequence[str], own_flags: Sequence[str]) -> Non
 
 def run(arguments: argparse.Namespace) -> None:
     from ...pipeline.build import build
-    from ...pipeline.pool import thread_limits
-    from ...pipeline.worker import collect_garbage_rarely
+    from ...pipeline.runtime.pool import thread_limits
+    from ...pipeline.runtime.worker import collect_garbage_rarely
     from ..build_summary import print_plan, print_summary
     from ..console import progress_bar, say
 

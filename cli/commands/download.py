@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...pipeline.download import download
+    from ...download import download
     from ..console import progress_bar, say
 
     with progress_bar("download") as update:

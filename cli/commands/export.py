@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...scoring.exchange import export
+    from ...curation.exchange import export
     from ..console import progress_bar, say, warn
 
     with progress_bar("Exporting") as update:

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...scoring.exchange import import_corpus
+    from ...curation.exchange import import_corpus
     from ..console import print_table, say, warn
 
     manifest = import_corpus(

@@ -8,7 +8,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...scoring.models import models
+    from ...models.families import models
     from ..console import say
 
     # Not a table: an address that is folded into a column can't be copied.

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ...scoring.review import review
+    from ...curation.review import review
     from ..console import say, warn
 
     done = review(

@@ -7,15 +7,15 @@ from typing import Any
 
 from PIL import Image
 
+from ...models.choice import names_plugin
+from ...models.interface import ModelOptions, Picture, Scorer
+from ...models.loading import check_model, load_model
+from ...models.provenance import options_of
 from ...schemas.errors import OptionError, SetupError
-from ...schemas.folders import LocalFolder
 from ...schemas.images import image_key
-from ..interface import ModelOptions, Picture, Scorer
-from ..models import check_model, load_model
-from ..models.choice import names_plugin
-from ..models.provenance import options_of
-from ..outputs import check_free
-from ..pictures import StrPath, load_picture
+from ...storage.folders import LocalFolder
+from ...storage.outputs import check_free
+from ...storage.pictures import StrPath, load_picture
 from .drawing import draw, is_heatmap
 from .occlusion import GRID, Heatmap, occlude
 from .words import replace_word

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from PIL import Image
 
-from ..outputs import MARK
+from ...storage.outputs import MARK
 from .occlusion import Heatmap
 
 _PANEL_INCHES = 4.6

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageStat
 
+from ...models.interface import Picture, Scorer
+from ...models.regions import Regions
 from ...schemas.errors import VlfoilError
-from ..interface import Picture, Scorer
-from ..models.regions import Regions
 
 GRID = 8
 _LONGEST_SIDE = 1024

@@ -8,8 +8,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
-from ..outputs import MARK
-from ..pictures import PictureError, Pictures
+from ...storage.outputs import MARK
+from ...storage.pictures import PictureError, Pictures
 
 _THUMBNAIL = (480, 480)
 

@@ -11,9 +11,9 @@ from urllib.parse import quote
 import pyarrow.compute as pc
 
 from ...schemas.errors import OptionError
-from ..outputs import check_free, is_own, write_text
+from ...storage.outputs import check_free, is_own, write_text
+from ...storage.pictures import ImageFolders
 from ..pages import Card, render
-from ..pictures import ImageFolders
 from . import accuracy, charts, context, differences, formats, mistakes
 from .runs import Model, open_models
 from .table import Table, show, standing

@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Callable, Iterable
 
+from ...storage.outputs import CSV_MARK, MARK
 from ..intervals import Difference, Estimate
-from ..outputs import CSV_MARK, MARK
 from .table import Stamp, Table, Value, show
 
 _FORMULA = re.compile(r"^(?=[\t\r\n]|\s*[=+\-@])")

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from PIL import Image
 
 from ...schemas.errors import OptionError
+from ...storage.pictures import ImageFolders, Pictures
 from ..pages import Card, data_address, thumbnail
-from ..pictures import ImageFolders, Pictures
 from ..run import Run
 from ..word_pairs import unordered_pairs
 from .runs import Model

@@ -11,7 +11,8 @@ def toy(monkeypatch):
     """Builds run the toy stages, and load no model."""
     import toy_graph
 
-    from vlfoil.pipeline import graph, local
+    from vlfoil.pipeline import graph
+    from vlfoil.pipeline.runtime import cores as local
 
     monkeypatch.setattr(graph, "corpus_rows", toy_graph.corpus_rows)
     monkeypatch.setattr(local, "_load_embedder", str)

@@ -40,7 +40,7 @@ def test_the_manifest_accounts_for_the_build(tmp_path, caplog):
 
 
 def test_the_files_are_the_same_for_any_workers_and_ranges(tmp_path, monkeypatch):
-    data = apples(tmp_path / "data", 3000)  # enough for parcels to go through the scratch folder
+    data = apples(tmp_path / "data", 3000)  # enough for batches to go through the scratch folder
     monkeypatch.setattr(launch, "_BYTES_A_SHARD", 100_000)
     assert len(build(data, tmp_path / "one").shards) > 2
     plan = launch.plan_reading

@@ -7,7 +7,7 @@ import sys
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from vlfoil.pipeline.dataflow import check_dataflow_options
+from vlfoil.pipeline.cloud.dataflow import check_dataflow_options
 from vlfoil.schemas.errors import OptionError
 
 from .build_helpers import HERE, apples, without_network

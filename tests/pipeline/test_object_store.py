@@ -7,11 +7,11 @@ import pytest
 from moto.server import ThreadedMotoServer
 
 import vlfoil
-from vlfoil.pipeline import lease
 from vlfoil.pipeline.addresses import folder_at
+from vlfoil.pipeline.cloud import lease
 from vlfoil.pipeline.runners import use_storage_options
 from vlfoil.schemas.errors import InputError
-from vlfoil.schemas.folders import BusyError
+from vlfoil.storage.folders import BusyError
 
 from .build_helpers import apples, contents
 

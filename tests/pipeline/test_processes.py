@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 import vlfoil
-from vlfoil.schemas.folders import BusyError
+from vlfoil.storage.folders import BusyError
 
 from .build_helpers import TOY_PROGRAM, apples, contents, isolated
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from vlfoil.schemas.errors import InputError
 from vlfoil.schemas.facts import Fact
 from vlfoil.schemas.rows import ROWS, row_ids
-from vlfoil.transforms.parcels import Count, Note, Parcel
+from vlfoil.transforms.batches import Batch, Count, Note
 
 COLUMNS = ["source", "image", "image_key", "subject", "word"]
 
@@ -19,15 +19,17 @@ COLUMNS = ["source", "image", "image_key", "subject", "word"]
 def condense(facts, job):
     attributes = facts.filter(pc.equal(facts["fact"], Fact.ATTRIBUTE))
     table = pa.table({name: attributes[name].cast(pa.string()) for name in COLUMNS})
-    parts = pa.array([crc32(key.encode()) % job.parts for key in table["image_key"].to_pylist()], pa.int32())
-    for part in pc.unique(parts).to_pylist():
-        yield Parcel("photos", part, {"attributes": table.filter(pc.equal(parts, part))})
-    yield Parcel("terms", 0, {"words": pa.table({"word": pc.unique(table["word"])})})
+    partitions = pa.array(
+        [crc32(key.encode()) % job.partitions for key in table["image_key"].to_pylist()], pa.int32()
+    )
+    for partition in pc.unique(partitions).to_pylist():
+        yield Batch("photos", partition, {"attributes": table.filter(pc.equal(partitions, partition))})
+    yield Batch("terms", 0, {"words": pa.table({"word": pc.unique(table["word"])})})
 
 
 def list_words(tables, job):
     words = sorted(set(tables["words"]["word"].to_pylist()))
-    yield Parcel("vocabulary", 0, {"words": pa.table({"word": pa.array(words, pa.string())})})
+    yield Batch("vocabulary", 0, {"words": pa.table({"word": pa.array(words, pa.string())})})
     yield Note("terms", len(words))
 
 
@@ -45,7 +47,7 @@ def make_rows(tables, job, vocabulary, nothing):
             fixed = {"id": "", "split": "test", "aspect": "attribute", "kind": "color", "edit": "replace"}
             rows.append({"source": source, "image": image, "image_key": key, **captions, **fixed})
     table = pa.Table.from_pylist(rows, ROWS)
-    yield Parcel("rows", 0, {"rows": table.set_column(0, "id", pa.array(row_ids(table), pa.string()))})
+    yield Batch("rows", 0, {"rows": table.set_column(0, "id", pa.array(row_ids(table), pa.string()))})
     yield Count("slots", "seen", len(facts))
 
 

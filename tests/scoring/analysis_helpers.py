@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import pyarrow as pa
 import pytest
 
-from vlfoil.schemas.corpus import write_corpus
 from vlfoil.schemas.manifest import Manifest
 from vlfoil.schemas.rows import ROWS, row_ids
+from vlfoil.storage.corpus import write_corpus
 
 from .score_helpers import DEFAULTS, colour_rows, image_name
 

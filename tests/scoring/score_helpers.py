@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow as pa
 from PIL import Image, ImageColor
 
-from vlfoil.schemas.corpus import write_corpus
 from vlfoil.schemas.manifest import Manifest
 from vlfoil.schemas.rows import ROWS, row_ids
 from vlfoil.schemas.taxonomy import ATTRIBUTE_KINDS, LOCATIONS, RELATION_KINDS, SIZES
+from vlfoil.storage.corpus import write_corpus
 
 COLOURS = ("red", "lime", "blue", "yellow")
 PLACES = (

@@ -7,9 +7,9 @@ import transformers
 from PIL import Image, ImageDraw
 
 import vlfoil
+from vlfoil.models.interface import ModelOptions, Picture
+from vlfoil.models.loading import load_model
 from vlfoil.schemas.errors import OptionError, SetupError
-from vlfoil.scoring.interface import ModelOptions, Picture
-from vlfoil.scoring.models import load_model
 
 from .score_helpers import write_colours
 

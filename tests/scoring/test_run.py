@@ -11,8 +11,8 @@ import pytest
 
 import vlfoil
 from vlfoil.schemas.errors import InputError, OptionError
-from vlfoil.schemas.folders import BusyError
 from vlfoil.scoring.run_folder import RunFolder
+from vlfoil.storage.folders import BusyError
 
 from .score_helpers import Answers, ColourEncoders, colour_rows, write_colours
 

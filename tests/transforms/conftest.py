@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from vlfoil.models.word_encoder import load_embedder
 from vlfoil.schemas.options import EMBEDDER
-from vlfoil.transforms.search.embedder import load_embedder
 
 _VECTORS = {}
 

@@ -14,7 +14,7 @@ from itertools import product
 import vlfoil
 from vlfoil.schemas.manifest import Manifest
 
-from .readers.folders import encode, image, instance, label, relation, thing
+from .sources.folders import encode, image, instance, label, relation, thing
 
 WIDTH, HEIGHT = 720, 540
 CENTRAL_BOX = (260, 170, 200, 200)

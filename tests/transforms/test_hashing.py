@@ -3,7 +3,7 @@
 import numpy as np
 
 from vlfoil.transforms.hashing import hash_texts, mix
-from vlfoil.transforms.photos import in_train
+from vlfoil.transforms.scenes.photos import in_train
 
 
 def test_texts_have_pinned_hashes():

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vlfoil.transforms.lexicon import grammar
-from vlfoil.transforms.lexicon.attributes import read_attribute
-from vlfoil.transforms.lexicon.nouns import read_noun
-from vlfoil.transforms.lexicon.predicates import read_predicate
-from vlfoil.transforms.lexicon.words import Form, Trait
+from vlfoil.transforms.vocabulary.lexicon import grammar
+from vlfoil.transforms.vocabulary.lexicon.attributes import read_attribute
+from vlfoil.transforms.vocabulary.lexicon.nouns import read_noun
+from vlfoil.transforms.vocabulary.lexicon.predicates import read_predicate
+from vlfoil.transforms.vocabulary.lexicon.words import Form, Trait
 
 from .inputs import pairs
 

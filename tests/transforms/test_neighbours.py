@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vlfoil.transforms.search.neighbours import cosines, near_pairs, nearest
+from vlfoil.transforms.neighbours import cosines, near_pairs, nearest
 
 
 def unit_vectors(count, seed=0):

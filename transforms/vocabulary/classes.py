@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from ...schemas.taxonomy import ATTRIBUTE_KINDS
-from ..lexicon import lists, scales
-from ..lexicon.attributes import read_attribute
-from ..lexicon.words import Word
-from ..parcels import WordFiles
-from ..search.embedder import Embeddings
-from ..search.neighbours import nearest
+from ..batches import WordFiles
+from ..encoders import Embeddings
+from ..neighbours import nearest
+from .lexicon import lists, scales
+from .lexicon.attributes import read_attribute
+from .lexicon.words import Word
 
 _NEAR = 0.55
 

@@ -4,12 +4,12 @@ from collections import defaultdict
 
 import polars as pl
 
-from ..condense import Label
-from ..lexicon import predicates
-from ..lexicon.attributes import read_attribute
-from ..lexicon.nouns import head_noun, plainer_noun, read_noun
-from ..lexicon.words import PLACE_PREPOSITIONS, Reading, Role, Word
-from ..parcels import WordFiles
+from ..batches import WordFiles
+from .labels import Label
+from .lexicon import predicates
+from .lexicon.attributes import read_attribute
+from .lexicon.nouns import back_off_noun, head_noun, read_noun
+from .lexicon.words import PLACE_PREPOSITIONS, Reading, Role, Word
 from .table import NO_WORD
 
 
@@ -52,12 +52,12 @@ class Readings:
                 self.term_keys.append((key + offset) % 2**64)
                 self.term_words.append(self.number(reading.word))
                 self.term_hints.append([self.number(hint) for hint in reading.hints])
-        self.plainer: list[int] = []
+        self.back_off: list[int] = []
         self.heads: list[int] = []
         self.converses: list[int] = []
         for word in self.words:  # grows while it is read
-            plainer = {Role.NOUN: plainer_noun, Role.PREDICATE: predicates.plainer_predicate}.get(word.role)
-            self.plainer.append(self.number((plainer(word) if plainer else None) or word))
+            plainer = {Role.NOUN: back_off_noun, Role.PREDICATE: predicates.back_off_predicate}.get(word.role)
+            self.back_off.append(self.number((plainer(word) if plainer else None) or word))
             self.heads.append(self.number(head_noun(word) or word))
             self.converses.append(self.number(predicates.converse(word)))
 

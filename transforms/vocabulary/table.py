@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from ..arrays import Lists, frame, pack, unpack
+from ..batches import Shared, Tables
 from ..hashing import HashIndex
-from ..lexicon.words import Role, Trait
-from ..parcels import Shared, Tables
+from .lexicon.words import Role, Trait
 
 NO_WORD = -1
 
@@ -37,7 +37,7 @@ class Vocabulary:
     spelled_like: np.ndarray  # the concept of the noun with this text: "glass"
     label_types: np.ndarray  # a bit for each of VAW's finer types
     converse: np.ndarray
-    plainer: np.ndarray  # a vaguer word that this one makes true ("person", "near"), or itself
+    back_off: np.ndarray  # a vaguer word that this one makes true ("person", "near"), or itself
     head: np.ndarray  # "table" for "coffee table", or itself
     banned: np.ndarray  # by the builder
     vector_row: np.ndarray  # -1 for a word that cannot fill a slot

@@ -1,0 +1,1 @@
+"""What is done to a finished corpus. Nothing here imports Beam."""

@@ -1,0 +1,151 @@
+"""`vlfoil download`: the official annotation files and, on request, the pictures."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+import requests
+
+from ..schemas.errors import InputError, OptionError, VlfoilError
+from ..schemas.taxonomy import SOURCES
+from ..storage.card import TERMS
+from .annotations import get_annotations
+from .official import Published, annotation_files, picture_archives
+from .pictures import check_space, get_pictures, is_unpacked
+from .staging import staging_in
+from .transfer import Fetcher, FetchFailure, Progress
+
+F = TypeVar("F", bound=Published)
+_HAKE_PICTURES = (
+    "HAKE's pictures are not fetched. Get HICO-DET (hico_20160224_det.tar.gz) as "
+    "https://github.com/DirtyHarryLYL/HAKE/tree/master/Images describes, and unpack it in {folder}."
+)
+_HAKE_LARGE = (
+    "HAKE-Large's pictures come from seven places, and those from PIC can no longer be had. "
+    "Score its rows with --skip-missing."
+)
+
+
+class DownloadError(VlfoilError):
+    """Some files could not be fetched. Running again continues where this stopped."""
+
+
+@dataclass
+class Downloaded:
+    """Files by source and official name, such as `vg/objects.json.zip`."""
+
+    fetched: list[str] = field(default_factory=list)
+    present: list[str] = field(default_factory=list)
+
+
+def download(
+    data: str | os.PathLike[str],
+    *,
+    sources: str | Sequence[str] = SOURCES,
+    images: str | os.PathLike[str] | None = None,
+    hake_large: bool = False,
+    base_url: str | None = None,
+    progress: Progress = lambda done, total, description: None,
+    notify: Callable[[str], None] = print,
+) -> Downloaded:
+    """Fetch what `data` lacks of the sources' annotations, and with `images` what that folder lacks.
+
+    A mirror at `base_url` holds each file as `<source>/<official name>`. `notify` gets the sources' terms.
+    """
+    chosen = _checked_sources(sources, hake_large)
+    _check_places(base_url, data, images)
+    for source in chosen:
+        terms = TERMS[source]
+        notify(f"{terms.title} ({terms.credit}). Terms: {terms.licence}. {terms.address}")
+    if "vaw" in chosen:
+        notify("A corpus built with VAW is for NON-COMMERCIAL research only. --sources can leave it out.")
+    if hake_large:
+        notify(_HAKE_LARGE)
+
+    with requests.Session() as session:
+        run = _Run(Fetcher(session, progress), base_url, notify)
+        with staging_in(Path(data)) as staging:
+            run.get_all(annotation_files(chosen, hake_large), get_annotations, Path(data), staging)
+        if images is not None:
+            if "hake" in chosen:
+                notify(_HAKE_PICTURES.format(folder=Path(images, "hake")))
+            if not run.failures:
+                run.get_pictures(chosen, Path(images))
+    if run.failures:
+        advice = (
+            "Run the command again to continue, name a mirror with --base-url, or place the files by hand."
+        )
+        raise DownloadError("\n".join(["Some files could not be fetched.", *run.failures, advice]))
+    return run.result
+
+
+@dataclass
+class _Run:
+    fetcher: Fetcher
+    base_url: str | None
+    notify: Callable[[str], None]
+    result: Downloaded = field(default_factory=Downloaded)
+    failures: list[str] = field(default_factory=list)
+
+    def get_all(
+        self,
+        files: Sequence[F],
+        get: Callable[[F, str, Path, Path, Fetcher], bool],
+        folder: Path,
+        staging: Path,
+    ) -> None:
+        """One file's failure does not keep the others from coming."""
+        for file in files:
+            address, name = file.address(self.base_url), f"{file.source}/{file.name}"
+            try:
+                fetched = get(file, address, folder, staging, self.fetcher)
+            except FetchFailure as failure:
+                message = f"{address}: {failure}. Save that file as {folder / name}."
+                if file.optional:
+                    self.notify(f"Left out, as a build can do without it: {message}")
+                else:
+                    self.failures.append(f"  {message}")
+            except InputError as error:  # a file that was there already, and is not ours to replace
+                self.failures.append(f"  {error}")
+            else:
+                (self.result.fetched if fetched else self.result.present).append(name)
+                if fetched:
+                    self.notify(f"Fetched {name}")
+
+    def get_pictures(self, sources: Sequence[str], images: Path) -> None:
+        archives = picture_archives(sources)
+        with staging_in(images) as staging:
+            wanted = {one: one.address(self.base_url) for one in archives if not is_unpacked(one, images)}
+            check_space(wanted, images, staging, self.fetcher)
+            self.get_all(archives, get_pictures, images, staging)
+
+
+def _checked_sources(sources: str | Sequence[str], hake_large: bool) -> list[str]:
+    names = [name.strip() for name in (sources.split(",") if isinstance(sources, str) else sources)]
+    for name in list(filter(None, names)) or [""]:
+        if name not in SOURCES:
+            close = get_close_matches(name.lower(), SOURCES, n=1)
+            hint = f"Did you mean {close[0]}?" if close else f"Choose among {', '.join(SOURCES)}."
+            raise OptionError(f"--sources: there is no source named {name!r}. {hint}")
+    if hake_large and "hake" not in names:
+        raise OptionError("--hake-large needs hake among --sources.")
+    return [source for source in SOURCES if source in names]
+
+
+def _check_places(base_url: str | None, *folders: str | os.PathLike[str] | None) -> None:
+    for folder in folders:
+        if "://" in str(folder):
+            raise OptionError(f"{folder} is not on this machine. Download to a local folder, then copy it.")
+    if base_url is None:
+        return
+    try:
+        parts = urlsplit(base_url)
+        usable = parts.scheme in ("http", "https") and parts.hostname
+    except ValueError:
+        usable = False
+    if not usable:
+        raise OptionError(f"--base-url must be an http:// or https:// address, not {base_url!r}.")

@@ -1,0 +1,1 @@
+"""All that runs a network: scorers, plug-ins, the word and picture encoders, and kernels."""

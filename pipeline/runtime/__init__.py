@@ -1,0 +1,1 @@
+"""This machine's cores, for the in-process runner."""

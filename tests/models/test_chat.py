@@ -1,0 +1,150 @@
+import numpy as np
+import pytest
+import torch
+import transformers as hf
+from PIL import Image
+from tokenizers import Tokenizer, models, pre_tokenizers
+
+from vlfoil.models.interface import ModelOptions, Picture
+from vlfoil.models.loading import load_model
+from vlfoil.schemas.errors import SetupError
+
+from . import layouts
+from .inputs import CAPTIONS, picture, scores
+
+SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
+PROMPT = "is {caption} true"
+SPECIAL = ("<pad>", "<bos>", "<end>", "<open>", "<close>", "<image>", "<video>")
+TOKENS = (*SPECIAL, "?", "user", "assistant", "Yes", "No", "is", "true", *layouts.WORDS)
+SIZES = {"hidden_size": 32, "intermediate_size": 24, "num_hidden_layers": 2, "num_attention_heads": 2}
+TEXT = SIZES | {"vocab_size": len(TOKENS), "num_key_value_heads": 2, "bos_token_id": 1, "eos_token_id": 2}
+VISION = SIZES | {"image_size": 32, "patch_size": 8}
+SQUARE = {"height": 32, "width": 32}
+
+
+def template(image, order=""):
+    parts = (
+        f"{{% for p in m.content{order} %}}{{{{ p.text if p.type == 'text' else '{image}' }}}} {{% endfor %}}"
+    )
+    turns = f"<bos>{{% for m in messages %}}{{{{ m.role }}}} {parts}<end>{{% endfor %}}"
+    return turns + "{% if add_generation_prompt %}assistant{% endif %}"
+
+
+def word_tokenizer(**extra):
+    words = Tokenizer(models.WordLevel({token: number for number, token in enumerate(TOKENS)}, "?"))
+    words.pre_tokenizer = pre_tokenizers.Whitespace()
+    words.add_special_tokens(list(SPECIAL))
+    return hf.PreTrainedTokenizerFast(
+        tokenizer_object=words, bos_token="<bos>", pad_token="<pad>", extra_special_tokens=extra
+    )
+
+
+def llava(order=""):
+    config = hf.LlavaConfig(
+        vision_config=hf.CLIPVisionConfig(**VISION), text_config=hf.LlamaConfig(**TEXT), image_token_index=5
+    )
+    images = hf.CLIPImageProcessorPil(size=SQUARE, crop_size=SQUARE)
+    return config, hf.LlavaProcessor(
+        images, word_tokenizer(), 8, "default", template("<image>", order), num_additional_image_tokens=1
+    )
+
+
+def picture_last():
+    return llava("|reverse")
+
+
+def gemma():
+    text = TEXT | {
+        "head_dim": 16,
+        "sliding_window": 6,
+        "layer_types": ["sliding_attention", "full_attention"],
+    }
+    marks = {"boi_token_index": 3, "eoi_token_index": 4, "image_token_index": 5}
+    config = hf.Gemma3Config(text_config=text, vision_config=VISION, mm_tokens_per_image=4, **marks)
+    tokenizer = word_tokenizer(boi_token="<open>", eoi_token="<close>", image_token="<image>")
+    return config, hf.Gemma3Processor(
+        hf.Gemma3ImageProcessorPil(size=SQUARE), tokenizer, template("<open>"), 4
+    )
+
+
+def qwen():
+    pytest.importorskip("torchvision", reason="Qwen's processor needs it")
+    text = TEXT | {
+        "rope_parameters": {"rope_type": "default", "rope_theta": 100.0, "mrope_section": [2, 3, 3]}
+    }
+    marks = {"vision_start_token_id": 3, "vision_end_token_id": 4, "image_token_id": 5, "video_token_id": 6}
+    vision = {"depth": 1, "embed_dim": 16, "hidden_size": 32, "num_heads": 2}
+    return hf.Qwen2VLConfig(text_config=text, vision_config=vision, **marks), hf.Qwen2VLProcessor(
+        hf.Qwen2VLImageProcessorPil(),
+        word_tokenizer(image_token="<image>", video_token="<video>"),
+        hf.Qwen2VLVideoProcessor(),
+        chat_template=template("<open><image><close>"),
+    )
+
+
+def save(design, folder):
+    config, processor = design
+    model = hf.AutoModelForImageTextToText.from_config(config).eval()
+    model.load_state_dict(
+        layouts.random_weights({k: v.shape for k, v in model.named_parameters()}), strict=False
+    )
+    model.save_pretrained(folder)
+    processor.save_pretrained(folder)
+    return model, hf.AutoProcessor.from_pretrained(folder)  # on torchvision, where it is installed
+
+
+def plain_margin(model, processor, pixels, question, answers):
+    chat = [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": question}]}]
+    text = processor.apply_chat_template(chat, add_generation_prompt=True)
+    with torch.inference_mode():
+        logits = model(**processor(images=[pixels], text=[text], return_tensors="pt")).logits[0, -1]
+    (yes,), (no,) = (processor.tokenizer.encode(answer, add_special_tokens=False) for answer in answers)
+    return (logits[yes] - logits[no]).item()
+
+
+@pytest.mark.parametrize("design", [llava, gemma, qwen, picture_last])
+def test_the_score_is_yes_less_no_and_the_picture_is_read_once(design, tmp_path):
+    model, processor = save(design(), tmp_path)
+    scorer, pictures = load_model(tmp_path, ModelOptions(prompt=PROMPT)), [picture(0), picture(1, (60, 120))]
+    wanted = [
+        [plain_margin(model, processor, one.pixels, f"is {text} true", ("Yes", "No")) for text in CAPTIONS]
+        for one in pictures
+    ]
+    np.testing.assert_allclose(scores(scorer, pictures), wanted, atol=1e-4)
+    assert (scorer.provenance["family"], scorer.provenance["prompt"]) == ("chat", PROMPT)
+
+    passes = []
+    patches = next(
+        part for part in scorer._model.modules() if isinstance(part, torch.nn.Conv2d | torch.nn.Conv3d)
+    )
+    patches.register_forward_hook(lambda *_: passes.append(1))
+    scores(scorer, pictures[:1])
+    assert len(passes) == (len(CAPTIONS) if design is picture_last else 1)
+
+
+def test_margins_are_not_rounded_to_a_lower_precision(tmp_path):
+    save(llava(), tmp_path)
+    found = torch.tensor(scores(load_model(tmp_path, ModelOptions(precision="bfloat16")), [picture(0)]))
+    assert (found.half().float() != found).all()
+
+
+def test_a_model_without_a_chat_template_is_refused(tmp_path):
+    config, processor = llava()
+    processor.chat_template = None
+    save((config, processor), tmp_path)
+    with pytest.raises(SetupError, match="no chat template"):
+        load_model(tmp_path, ModelOptions())
+
+
+def test_real_smolvlm_tells_red_from_blue_with_its_own_logits():
+    red = Picture("red.png", "red.png", None, Image.new("RGB", (64, 64), "red"))
+    scorer = load_model(SMOLVLM, ModelOptions())
+    true, false = scores(scorer, [red], ["the color red", "the color blue"])[0]
+    assert true > false
+    assert scorer._can_cache
+    model = hf.AutoModelForImageTextToText.from_pretrained(SMOLVLM, dtype=torch.float32)
+    processor = hf.AutoProcessor.from_pretrained(SMOLVLM, do_image_splitting=False)
+    question = scorer.provenance["prompt"].format(caption="the color blue")
+    assert false == pytest.approx(
+        plain_margin(model, processor, red.pixels, question, (" Yes", " No")), abs=1e-3
+    )

@@ -1,0 +1,1 @@
+"""Photos as instances, and what the data says of them as a whole."""

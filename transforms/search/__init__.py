@@ -1,1 +1,0 @@
-"""Embedding and nearest-neighbour search."""

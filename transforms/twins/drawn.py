@@ -1,0 +1,85 @@
+"""Random sampling, the paper's recipe: a seeded draw from the words of the same class."""
+
+import numpy as np
+
+from ..arrays import Lists
+from ..hashing import mix
+from ..scenes.slots import Slots
+from ..vocabulary.lexicon.scales import Contrast
+from ..vocabulary.lexicon.words import Role, Trait
+from ..vocabulary.table import Vocabulary
+from .mirrored import Passing
+
+_TRIES = 24  # for each negative that is wanted
+
+
+def _rivals(v: Vocabulary, word: int, stance: int) -> np.ndarray:
+    """The words of a word's class, in the order of their keys. Those that could never pass are left out."""
+    members = (v.vector_row >= 0) & (v.role == v.role[word])
+    if v.role[word] == Role.NOUN:
+        skipped = Trait.SCENERY | Trait.WORN | Trait.PART | Trait.SENSITIVE
+        members &= (v.form == v.form[word]) & ((v.traits & int(skipped)) == 0)
+    else:
+        members &= (v.cell == v.cell[word]) & (
+            v.contrast[stance, v.meaning[word], v.meaning] == Contrast.EXCLUDE
+        )
+        members &= v.following == v.following[word]
+    found = np.flatnonzero(members)
+    return found[np.argsort(v.key[found])]
+
+
+def _pools(slots: Slots) -> tuple[np.ndarray, Lists]:
+    """Each slot's pool, and the pools' words."""
+    v = slots.vocabulary
+    links = mix(v.meaning[slots.word], v.following[slots.word], slots["cell"], slots.stance)
+    _, first, pool = np.unique(
+        np.where(slots.is_noun, v.form[slots.word].astype(np.uint64), links), True, True
+    )
+    words = [_rivals(v, slots.word[n], slots.stance[n]) for n in first.tolist()]
+    return pool, Lists.sized(np.array([len(found) for found in words]), np.concatenate(words))
+
+
+def _walk_starts(slots: Slots, pool: np.ndarray, pools: Lists, rank: np.ndarray) -> np.ndarray:
+    """Where each slot begins in its pool. On a ring of hashes, a new word moves few starts."""
+    owner, words = pools.flatten()
+    # Many points for each word make its share of the ring even.
+    points = [
+        mix(slots.vocabulary.key[words], n) >> np.uint64(16) | owner.astype(np.uint64) << np.uint64(48)
+        for n in range(16)
+    ]
+    order = np.argsort(np.concatenate(points))
+    ring, position = np.concatenate(points)[order], order % max(len(words), 1)
+    found = np.searchsorted(ring, rank >> np.uint64(16) | pool.astype(np.uint64) << np.uint64(48))
+    start = np.r_[position, 0][found] - pools.starts[pool]
+    return np.where((start >= 0) & (start < pools.lengths[pool]), start, 0)
+
+
+def draw(slots: Slots, seed: int, wanted: int, passing: Passing) -> tuple[np.ndarray, np.ndarray]:
+    """Up to `wanted` distinct replacements for each slot: (slots, replacements). VAW's denials come first."""
+    v, everyone = slots.vocabulary, np.arange(len(slots))
+    index, word = slots.denied.flatten()
+    usable = (v.cell[word] == slots["cell"][index]) & (v.vector_row[word] >= 0)
+    index, word = np.unique(np.stack([index[usable], word[usable]]), axis=1)
+    kept = passing(index, word)
+    kept = kept[np.lexsort((mix(v.key[word[kept]], seed), index[kept]))]
+    kept = kept[np.arange(len(kept)) - np.searchsorted(index[kept], index[kept]) < wanted]
+    found = [(index[kept], word[kept])]
+    have = np.bincount(index[kept], minlength=len(slots))
+
+    pool, pools = _pools(slots)
+    sizes, start = pools.lengths[pool], _walk_starts(slots, pool, pools, slots.rank(seed))
+    waiting = everyone
+    for step in range(_TRIES * wanted):
+        waiting = waiting[(have[waiting] < wanted) & (step < sizes[waiting])]
+        if not len(waiting):
+            break
+        word = pools.values[pools.starts[pool[waiting]] + (start[waiting] + step) % sizes[waiting]]
+        owner, denied = slots.denied.take(waiting).flatten()
+        fresh = np.ones(len(waiting), bool)
+        fresh[owner[denied == word[owner]]] = False
+        index, word = waiting[fresh], word[fresh]
+        kept = passing(index, word)
+        found.append((index[kept], word[kept]))
+        have[index[kept]] += 1
+    indices, words = zip(*found, strict=True)
+    return np.concatenate(indices), np.concatenate(words).astype(np.int32)
