@@ -16,11 +16,24 @@ class Fact(enum.IntEnum):
     PART = 5  # the body part `subject` is in the state `word` towards `object`
     HINTED_RELATION = 6  # a relation that may hold (a minority vote); only screens read it
     SETTING = 7  # `subject` does `word` in, on or at the place `object`
+    # What a source is complete for.
+    CLASS = 8  # `subject` is in the list of classes named `word`; this says nothing of the row's image
+    COMPLETE = 9  # the image lists every instance of each class in the list named `word`
+    EXHAUSTIVE = 10  # the image lists every instance of `subject`, which may be none
+
+
+class Mark(enum.IntFlag):
+    """What a source says of a thing beside its name and box."""
+
+    NONE = 0
+    CROWD = 1  # one box for many things
+    DIFFICULT = 2  # hard to make out
+    BOX_LOST = 4  # it had a box that can't be used
 
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())
 
-# Every name in an attribute or relation also has a THING row, which carries its box.
+# A THING row carries a box, and a number by which the table's other rows point at it.
 FACTS = pa.schema(
     [
         ("source", _TEXT),
@@ -32,6 +45,10 @@ FACTS = pa.schema(
         ("subject", _TEXT),
         ("word", _TEXT),
         ("object", _TEXT),
+        # The THING that `subject` or `object` names; -1 for none.
+        ("subject_thing", pa.int32()),
+        ("object_thing", pa.int32()),
+        ("marks", pa.int8()),
         # Clipped to the image; null without a box, or when none of it lies inside.
         ("x", pa.float32()),
         ("y", pa.float32()),

@@ -7,6 +7,7 @@ import msgspec
 from .errors import InputError
 
 FORMAT_VERSION = 1
+FLIPPED_FORMAT = 2  # of a corpus with flipped pictures, which a reader of format 1 could not find
 MANIFEST = "manifest.json"
 WRITER = "vlfoil"
 
@@ -16,6 +17,21 @@ class StoredFile(msgspec.Struct):
     rows: int
     bytes: int
     sha256: str
+
+
+class Terms(msgspec.Struct):
+    """A source's credit and licence, for the card."""
+
+    title: str = ""
+    credit: str = ""
+    licence: str = ""
+    address: str = ""
+
+
+class RuleCount(msgspec.Struct):
+    drop: str  # the key of `drops` that it adds to
+    slots: int = 0  # that it barred
+    pairs: int = 0  # of a slot and a proposed word, that it refused
 
 
 class Manifest(msgspec.Struct, kw_only=True):
@@ -37,8 +53,18 @@ class Manifest(msgspec.Struct, kw_only=True):
     cells: dict[str, dict[str, int]] = {}  # rows by cell, then source; without swaps
     swaps: dict[str, dict[str, int]] = {}  # swapped rows by cell, then source
     drops: dict[str, int] = {}
+    rules: dict[str, RuleCount] = {}  # `drops`, by rule
     slots: dict[str, int] = {}
     excluded_images: dict[str, int] = {}  # the list's entries, and how many of them matched
+    excluded: dict[str, int] = {}  # the same for `--exclude`
+    terms: dict[str, Terms] = {}  # by source
+    complete: dict[str, int] = {}  # by source: photos taken to list every instance of some class
+    flipped: int = 0  # rows on flipped pictures
+    below_scene_bound: dict[str, int] = {}  # by source: object rows kept below `min_scene_match`
+    scenes_unknown: dict[str, int] = {}  # by source: object rows whose labels can't tell how alike scenes are
+    pictures: dict[str, int] = {}  # with `--images`: photos by what was found
+    why: list[StoredFile] = []  # what `vlfoil why` reads
+    filtered: dict[str, Any] = {}  # by `vlfoil filter`: the parent, what left and why, and the review
 
 
 class _Version(msgspec.Struct):
@@ -53,8 +79,8 @@ def decode_manifest(data: bytes, path: str) -> Manifest:
     """Parse a manifest. Its version is checked first, as another format may have other keys."""
     try:
         version = msgspec.json.decode(data, type=_Version).format_version
-        if version != FORMAT_VERSION:
-            problem = f"the corpus has format version {version}, and this release reads {FORMAT_VERSION}"
+        if version not in (FORMAT_VERSION, FLIPPED_FORMAT):
+            problem = f"the corpus has format version {version}, and this release reads 1 and 2"
             raise InputError(path, "", problem, "Upgrade vlfoil, or build the corpus again")
         return msgspec.json.decode(data, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from .errors import OptionError
 
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+PICTURE_ENCODER = "facebook/dinov2-small"
 SAMPLINGS = ("mirrored", "random")
 EDITS = ("replace", "swap")
 
@@ -23,6 +24,12 @@ class Recipe:
     train_share: float = 0.0
     negatives: int = 1
     embedder: str = EMBEDDER
+    flip: bool = True
+    incomplete: tuple[str, ...] = ()  # sources that are not taken to list every instance
+    min_scene_match: float = 0.3
+    pictures: bool = False  # whether `--images` was given
+    picture_encoder: str = PICTURE_ENCODER
+    check_labels: str | None = None
 
     def __post_init__(self) -> None:
         check_choice("--sampling", self.sampling, SAMPLINGS)
@@ -30,6 +37,9 @@ class Recipe:
             check_choice("--edits", edit, EDITS)
         check_number("--threshold", self.threshold, -1, 1)
         check_number("--train-share", self.train_share, 0, 1)
+        check_number("--min-scene-match", self.min_scene_match, 0, 1)
+        if self.check_labels and not self.pictures:
+            raise OptionError("--check-labels looks at the pictures, so it needs --images.")
         check_whole_number("--seed", self.seed, 0, 2**63 - 1)
         check_whole_number("--negatives", self.negatives, 1)
         if self.max_per_cell is not None:

@@ -30,10 +30,22 @@ ROWS = pa.schema(
         ("evidence", pa.string()),
         pa.field("edit", pa.string(), nullable=False),
         ("paraphrase", pa.string()),
+        ("boxes", pa.list_(pa.list_(pa.float32()))),  # every instance of an object row's noun
+        ("scene_match", pa.float32()),
     ]
 )
+# Before the path of a picture that is to be flipped left to right. No such file exists.
+FLIPPED = "flipped/"
 
 _IDENTITY = ("source", "image", "aspect", "kind", "size", "location", "edit", "positive", "negative")
+
+
+def with_all_columns(rows: pa.Table) -> pa.Table:
+    """Rows stored by an earlier release lack the newer columns, which are null."""
+    for field in ROWS:
+        if field.nullable and field.name not in rows.column_names:
+            rows = rows.append_column(field, pa.nulls(len(rows), field.type))
+    return rows
 
 
 def row_ids(rows: pa.Table) -> list[str]:

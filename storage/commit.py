@@ -16,7 +16,7 @@ from ..schemas.manifest import MANIFEST, WRITER, Manifest, StoredFile, encode_ma
 from .card import CARD, dataset_card, is_untouched_card
 from .folders import WORK, Folder, read_file
 
-_SUBFOLDERS = ("data", "rejected", "images")
+_SUBFOLDERS = ("data", "rejected", "images", "why")
 _OWN_NAME = re.compile(rf".+-{WRITER}-[0-9a-f]{{12}}\.(parquet|jsonl)")
 _OWN_MANIFEST = re.compile(rf'"written_by":\s*"{WRITER}"'.encode())
 
@@ -58,7 +58,9 @@ class Draft:
         present = self.folder.entries()
         leaving = [name for name in (MANIFEST, CARD) if name in present]
         arriving = []
-        paths = [file.path for file in (*manifest.shards, *manifest.rejected, *manifest.images)]
+        paths = [
+            file.path for file in (*manifest.shards, *manifest.rejected, *manifest.images, *manifest.why)
+        ]
         for sub in _SUBFOLDERS:
             found = self.folder.entries(sub)
             old = [f"{sub}/{name}" for name in found if _OWN_NAME.fullmatch(name)]

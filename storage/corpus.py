@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from ..schemas.errors import InputError, VlfoilError
 from ..schemas.manifest import MANIFEST, Manifest, StoredFile, decode_manifest
-from ..schemas.rows import fingerprint
+from ..schemas.rows import fingerprint, with_all_columns
 from .commit import open_draft, visible_names
 from .folders import WORK, LocalFolder
 from .shards import add_shards, add_table, with_shards
@@ -39,7 +39,7 @@ def open_corpus(folder: str | os.PathLike[str]) -> Corpus:
         if name.endswith(".parquet") and f"data/{name}" not in listed:
             problem = "the manifest does not list this shard, so the folder is a mixture"
             raise InputError(str(Path(folder, "data", name)), "", problem, "Move it out of the corpus")
-    return Corpus(manifest, rows)
+    return Corpus(manifest, with_all_columns(rows))
 
 
 def read_manifest(folder: str | os.PathLike[str]) -> Manifest:
@@ -89,7 +89,7 @@ def write_corpus(
             add_table(draft, f"images/images-{number:05}", table, _IMAGES_IN_A_GROUP)
             for number, table in enumerate(images)
         ]
-        manifest = msgspec.structs.replace(manifest, rejected=[], images=pictures)
+        manifest = msgspec.structs.replace(manifest, rejected=[], why=[], images=pictures)
         manifest = with_shards(manifest, shards, fingerprint(rows["id"].to_pylist()))
         draft.commit(manifest)
     return manifest

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ..schemas.manifest import Manifest, StoredFile
-from ..schemas.rows import ROWS
+from ..schemas.manifest import FLIPPED_FORMAT, FORMAT_VERSION, Manifest, StoredFile
+from ..schemas.rows import FLIPPED, ROWS, with_all_columns
 from ..schemas.taxonomy import CELLS, cells_of
 from .commit import Draft
 
@@ -21,6 +21,7 @@ class Shard(NamedTuple):
     file: StoredFile
     split: str
     counts: Counter[tuple[bool, str, str]]  # rows by (is a swap, cell, source)
+    flipped: int  # rows
 
 
 def add_table(draft: Draft, stem: str, table: pa.Table, row_group_size: int = 65_536) -> StoredFile:
@@ -31,11 +32,12 @@ def add_table(draft: Draft, stem: str, table: pa.Table, row_group_size: int = 65
 
 def add_shards(draft: Draft, rows: pa.Table, number: int) -> Iterator[Shard]:
     """Stage these rows in their order, as one shard for each split."""
-    rows = rows.select(ROWS.names).cast(ROWS)
+    rows = with_all_columns(rows).select(ROWS.names).cast(ROWS)
     splits = sorted(pc.unique(rows["split"]).to_pylist())
     for split in splits:
         own = rows.filter(pc.equal(rows["split"], split)) if len(splits) > 1 else rows
-        yield Shard(add_table(draft, f"data/{split}-{number:05}", own), split, _count_cells(own))
+        flipped = pc.sum(pc.starts_with(own["image"], FLIPPED)).as_py()
+        yield Shard(add_table(draft, f"data/{split}-{number:05}", own), split, _count_cells(own), flipped)
 
 
 def _count_cells(rows: pa.Table) -> Counter[tuple[bool, str, str]]:
@@ -63,8 +65,11 @@ def with_shards(manifest: Manifest, shards: Iterable[Shard], fingerprint: str) -
                 cells.setdefault(cell, {})[source] = rows
         return {cell: by_source for cell, by_source in cells.items() if by_source}
 
+    flipped = sum(shard.flipped for shard in shards)
     return msgspec.structs.replace(
         manifest,
+        format_version=FLIPPED_FORMAT if flipped else FORMAT_VERSION,
+        flipped=flipped,
         shards=[shard.file for shard in shards],
         rows=splits.total(),
         splits=dict(splits),

@@ -53,6 +53,8 @@ class WordFiles:
     attribute_types: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # VAW's finer types
     own_kinds: Mapping[str, str] = field(default_factory=dict)  # the user's attribute classes
     own_opposites: tuple[tuple[str, ...], ...] = ()  # the words of each exclude each other
+    own_same: tuple[tuple[str, ...], ...] = ()  # the nouns of each name one kind of thing
+    own_different: tuple[tuple[str, ...], ...] = ()  # the nouns of each are told apart by any reader
     object_aliases: tuple[tuple[str, ...], ...] = ()
     predicate_aliases: tuple[tuple[str, ...], ...] = ()
 
@@ -67,6 +69,16 @@ class Exclusions:
 
 
 @dataclass(frozen=True)
+class SourceTraits:
+    """What the rules need to know of a source, beside its facts."""
+
+    trusted_names: bool = True  # its nouns come from a list of classes, so WordNet need not know them
+    paper_sizes: bool = False  # its boxes are measured in pixels, however large the picture
+    describes_scenes: bool = True  # its labels name what lies around a thing
+    names_objects: bool = True  # it gives object rows
+
+
+@dataclass(frozen=True)
 class Job:
     """What every stage knows. The rows do not depend on `partitions`."""
 
@@ -74,6 +86,7 @@ class Job:
     partitions: int
     words: WordFiles = WordFiles()
     exclusions: Exclusions = Exclusions()
+    sources: Mapping[str, SourceTraits] = field(default_factory=dict)  # by the source's name
 
 
 Output = Batch | Count | Note

@@ -1,9 +1,35 @@
 """The networks that a stage may be handed. The pipeline supplies them, so that no stage imports torch."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
+import pyarrow as pa
+
+# A picture to look at. The size is the annotated one, or 0 where that is not known.
+PICTURES = pa.schema([("image", pa.string()), ("width", pa.int32()), ("height", pa.int32())])
+# An attribute label to check. `picture` is a row of `PICTURES`, and the box is in its annotated pixels.
+LABELS = pa.schema(
+    [
+        ("picture", pa.int32()),
+        *((side, pa.float32()) for side in "xywh"),
+        ("noun", pa.string()),
+        ("attribute", pa.string()),
+        ("kind", pa.string()),
+        ("colors", pa.list_(pa.string())),  # the values of the colour scale that the attribute stands for
+        ("rivals", pa.list_(pa.string())),  # the plainest word of each value that excludes it
+    ]
+)
+
+
+class Inspection(NamedTuple):
+    """What the pictures show: by row of `PICTURES`, then by row of `LABELS`."""
+
+    found: np.ndarray  # "readable", "missing" or "unreadable"
+    sizes: np.ndarray  # width and height, upright; 0 unless it is readable
+    vectors: np.ndarray  # the picture encoder's, of unit length, in float32; 0 unless it is readable
+    pixels_contradict: np.ndarray
+    checker_contradicts: np.ndarray  # all false without `--check-labels`
 
 
 class Encoders(Protocol):
@@ -12,6 +38,12 @@ class Encoders(Protocol):
 
     def word_provenance(self) -> Mapping[str, str]:
         """The word encoder's name, device and weights, for `manifest.search`."""
+
+    def inspect(self, pictures: pa.Table, labels: pa.Table) -> Inspection:
+        """Look at the pictures of `--images`. Labels are checked only on those of the annotated shape."""
+
+    def picture_provenance(self) -> Mapping[str, str]:
+        """The same as `word_provenance`, for the picture encoder and any checker."""
 
 
 class Embeddings:

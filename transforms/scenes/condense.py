@@ -42,6 +42,7 @@ class _Terms:
 
 
 def condense(facts: pa.Table, job: Job) -> Iterator[Output]:
+    facts = facts.filter(facts["fact"].to_numpy() < Fact.CLASS)
     if not len(facts):
         return
     source, sources = _codes(facts["source"])
@@ -72,7 +73,7 @@ def condense(facts: pa.Table, job: Job) -> Iterator[Output]:
     boxes = {name: facts[name].to_numpy()[seen] for name in BOX}
     things = pl.DataFrame({"view": view[seen], "name": subject_key[seen], **boxes})
 
-    said = np.flatnonzero(fact > Fact.HINT)
+    said = np.flatnonzero((fact > Fact.HINT) & (fact < Fact.CLASS))
     word_key, object_key = _link_keys(facts, said, fact[said], subject[said], subjects, terms)
     links = pl.DataFrame(
         {

@@ -68,15 +68,18 @@ def read_images(records: Records[Image], context: Context, facts: FactTable) -> 
     tally.note("unknown_hoi_id", sum(len(image.labels) for image in records.items) - len(labels))
     interactions = [known[label.hoi_id] for label in labels]
     people, objects = strings(["person"] * len(labels)), strings([found.object for found in interactions])
-    facts.add_things(owners, people, from_corners(label.human_bbox for label in labels))
-    facts.add_things(owners, objects, from_corners(label.object_bbox for label in labels))
+    doers = facts.add_things(owners, people, from_corners(label.human_bbox for label in labels))
+    targets = facts.add_things(owners, objects, from_corners(label.object_bbox for label in labels))
     acting = np.flatnonzero([found.verb != _NONE for found in interactions])
     verbs = strings([found.verb for found in interactions])
-    facts.add(Fact.RELATION, owners[acting], *(column.take(acting) for column in (people, verbs, objects)))
+    words = (column.take(acting) for column in (people, verbs, objects))
+    facts.add(Fact.RELATION, owners[acting], *words, about=(doers[acting], targets[acting]))
 
     if context.part_states:
         rows, parts, states = _part_states(labels, context, tally)
-        facts.add(Fact.PART, owners[rows], parts, states, objects.take(rows))
+        facts.add(
+            Fact.PART, owners[rows], parts, states, objects.take(rows), about=(doers[rows], targets[rows])
+        )
     else:
         tally.note("part_state_without_list", sum(len(label.action_labels) for label in labels))
 

@@ -3,6 +3,7 @@
 from itertools import chain
 from typing import Annotated
 
+import numpy as np
 from msgspec import Meta, Struct
 
 from ...schemas.facts import Fact
@@ -76,19 +77,17 @@ def read_scenes(records: Records[Scene], context: Context, facts: FactTable) -> 
     groups = [scene.objects for scene in scenes]
     things, owners = list(chain.from_iterable(groups)), owners_of(groups)
     names = strings([thing.name for thing in things])
-    facts.add_things(owners, names, from_extents(thing.box for thing in things))
-    add_attributes([thing.attributes or () for thing in things], names, owners, facts)
+    numbers = facts.add_things(owners, names, from_extents(thing.box for thing in things))
+    add_attributes([thing.attributes or () for thing in things], names, numbers, owners, facts)
 
-    triples = list(map(_triples, scenes))
-    stated = sum(len(scene.relations or ()) for scene in scenes)
-    records.tally.note("relation_to_itself", stated - sum(map(len, triples)))
-    columns = ([triple[n] for group in triples for triple in group] for n in range(3))
-    facts.add(Fact.RELATION, owners_of(triples), *columns)
-
-
-def _triples(scene: Scene) -> list[tuple[str, str, str]]:
-    names = {str(thing.id): thing.name for thing in scene.objects}
-    ends = ((str(r.subject), r.predicate, str(r.object)) for r in scene.relations or ())
-    return [
-        (names[subject], predicate, names[other]) for subject, predicate, other in ends if subject != other
-    ]
+    places = {
+        (scene, str(thing.id)): n
+        for n, (scene, thing) in enumerate(zip(owners.tolist(), things, strict=True))
+    }
+    stated = [(n, relation) for n, scene in enumerate(scenes) for relation in scene.relations or ()]
+    kept = [(n, relation) for n, relation in stated if str(relation.subject) != str(relation.object)]
+    records.tally.note("relation_to_itself", len(stated) - len(kept))
+    first = np.array([places[n, str(relation.subject)] for n, relation in kept], np.intp)
+    second = np.array([places[n, str(relation.object)] for n, relation in kept], np.intp)
+    words = (names.take(first), [relation.predicate for _, relation in kept], names.take(second))
+    facts.add(Fact.RELATION, owners[first], *words, about=(numbers[first], numbers[second]))

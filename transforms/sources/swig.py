@@ -15,7 +15,7 @@ from .abstracts import PLACE, Frame
 from .boxes import from_corners
 from .context import Context
 from .records import Records
-from .table import BAD_PATH, FactTable, clean, image_table, owners_of, stays_inside, strings
+from .table import BAD_PATH, FactTable, Things, clean, image_table, owners_of, stays_inside, strings
 
 _name_of = lru_cache(maxsize=1 << 15)(everyday_name)
 
@@ -89,15 +89,18 @@ def read_situations(records: Records[Situation], context: Context, facts: FactTa
     agreed, others = (votes.distinct[votes.agreed[votes.distinct] == wanted] for wanted in (True, False))
     places = zip(votes.image[agreed].tolist(), votes.role[agreed].tolist(), strict=True)
     boxes = from_corners([items[image].bb.get(votes.roles[role]) for image, role in places])
-    facts.add_things(votes.image[agreed], votes.words(agreed), boxes)
+    things = np.full(len(votes.distinct), -1)
+    things[votes.choice[agreed]] = facts.add_things(votes.image[agreed], votes.words(agreed), boxes)
     facts.add(Fact.HINT, votes.image[others], votes.words(others))
 
     verbs = strings([clean(item.verb) for item in items]).dictionary_encode()
     frames = [context.frames[verb] for verb in verbs.dictionary.to_pylist()]
-    _add_links(votes, frames, verbs.indices.to_numpy()[votes.image], facts)
+    _add_links(votes, frames, verbs.indices.to_numpy()[votes.image], things[votes.choice], facts)
 
 
-def _add_links(votes: _Votes, frames: Sequence[Frame], frame: NDArray[np.intp], facts: FactTable) -> None:
+def _add_links(
+    votes: _Votes, frames: Sequence[Frame], frame: NDArray[np.intp], things: Things, facts: FactTable
+) -> None:
     """Join each vote to the same annotator's subject; `frame` numbers each vote's verb."""
     used, slot = np.unique(frame.astype(np.intp) * len(votes.roles) + votes.role, return_inverse=True)
     slots = [(frames[n // len(votes.roles)], votes.roles[n % len(votes.roles)]) for n in used.tolist()]
@@ -128,6 +131,5 @@ def _add_links(votes: _Votes, frames: Sequence[Frame], frame: NDArray[np.intp], 
         (Fact.HINTED_RELATION, ~sure, predicates),
     ):
         rows = linked[chosen[linked]]
-        facts.add(
-            fact, votes.image[rows], votes.words(subject[rows]), words.take(slot[rows]), votes.words(rows)
-        )
+        said = (votes.words(subject[rows]), words.take(slot[rows]), votes.words(rows))
+        facts.add(fact, votes.image[rows], *said, about=(things[subject[rows]], things[rows]))

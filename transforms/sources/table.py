@@ -9,14 +9,15 @@ from typing import TypeAlias
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ...schemas.facts import FACTS, Fact
+from ...schemas.facts import FACTS, Fact, Mark
 from .boxes import Boxes, clip, wrong_sizes
 from .tally import Tally
 
 Words: TypeAlias = Sequence[str] | pa.Array
 Owners = NDArray[np.intp]
+Things = NDArray[np.intp]  # the numbers that `add_things` gave; -1 for none
 BAD_PATH = "the image's path is empty or leaves the images folder"
 _INVISIBLE = dict.fromkeys([*range(9), *range(14, 28), 127, 0xAD, 0x200B, 0xFEFF])
 _MAX_SIDE = 1 << 24
@@ -63,21 +64,27 @@ class FactTable:
         self.rows = 0
         self._images: list[pa.RecordBatch] = []
         self._first_image = 0
-        self._things: list[tuple[Owners, pa.Array, Boxes]] = []
-        self._others: list[tuple[Fact, Owners, list[pa.Array]]] = []
+        self._things: list[tuple[Owners, pa.Array, Boxes, np.ndarray]] = []
+        self._thing_count = 0
+        self._others: list[tuple[Fact, Owners, list[pa.Array], list[Things]]] = []
 
     def start(self, images: pa.RecordBatch) -> None:
         self._first_image += len(self._images[-1]) if self._images else 0
         self._images.append(images)
 
-    def add_things(self, owners: Owners, names: Words, boxes: Boxes) -> None:
-        self._things.append((owners + self._first_image, strings(names), boxes))
+    def add_things(self, owners: Owners, names: Words, boxes: Boxes, marks: ArrayLike = Mark.NONE) -> Things:
+        each = np.broadcast_to(np.asarray(marks, np.int8), len(owners))
+        self._things.append((owners + self._first_image, strings(names), boxes, each))
         self.rows += len(owners)
+        self._thing_count += len(owners)
+        return np.arange(self._thing_count - len(owners), self._thing_count)
 
-    def add(self, fact: Fact, owners: Owners, *words: Words) -> None:
-        """Add facts from their subjects, and their words and objects if they have any."""
-        columns = [*map(strings, words), *[pa.nulls(len(owners), pa.string())] * (3 - len(words))]
-        self._others.append((fact, owners + self._first_image, columns))
+    def add(self, fact: Fact, owners: Owners, *words: Words | None, about: Sequence[Things] = ()) -> None:
+        """Add facts from their subjects, words and objects; `about` has the things that those name."""
+        blank = pa.nulls(len(owners), pa.string())
+        columns = [blank if column is None else strings(column) for column in (*words, None, None)[:3]]
+        things = [*about, *[np.full(len(owners), -1)] * (2 - len(about))]
+        self._others.append((fact, owners + self._first_image, columns, things))
         self.rows += len(owners)
 
     def finish(self, tally: Tally) -> pa.Table:
@@ -86,13 +93,17 @@ class FactTable:
             return FACTS.empty_table()
         images = pa.concat_batches(self._images)
         sizes = np.column_stack([images["width"], images["height"]])
-        thing_owners, names, boxes = zip(*self._things, strict=True)
-        owners = np.concatenate(thing_owners)
+        thing_owners, names, boxes, given_marks = zip(*self._things, strict=True)
+        owners, given = np.concatenate(thing_owners), np.concatenate(boxes)
         placed = np.full((4, self.rows), np.nan, np.float32)
-        placed[:, : len(owners)] = _place(np.concatenate(boxes), owners, sizes, tally)
+        placed[:, : len(owners)] = _place(given, owners, sizes, tally)
+        lost = np.isnan(placed[0, : len(owners)]) & ~np.isnan(given[:, 0])
+        marks = np.zeros(self.rows, np.int8)
+        marks[: len(owners)] = np.concatenate(given_marks) | lost * np.int8(Mark.BOX_LOST)
 
         no_words = pa.nulls(len(owners), pa.string())
-        parts = [(Fact.THING, owners, [pa.concat_arrays(names), no_words, no_words]), *self._others]
+        numbers = [np.arange(len(owners)), np.full(len(owners), -1)]
+        parts = [(Fact.THING, owners, [pa.concat_arrays(names), no_words, no_words], numbers), *self._others]
         owners = np.concatenate([part[1] for part in parts])
         words = [_clean_column(pa.concat_arrays([part[2][n] for part in parts])) for n in range(3)]
         rows = pa.array(owners)
@@ -103,6 +114,8 @@ class FactTable:
                 *(pa.array(side, mask=np.isnan(side)).cast(pa.int32()).take(rows) for side in sizes.T),
                 np.repeat(np.array([part[0] for part in parts], np.int8), [len(part[1]) for part in parts]),
                 *words,
+                *(np.concatenate([part[3][n] for part in parts], dtype=np.int32) for n in range(2)),
+                marks,
                 *(pa.array(side, mask=np.isnan(side)) for side in placed),
             ],
             schema=FACTS,

@@ -27,14 +27,14 @@ def read_instances(records: Records[Instance], context: Context, facts: FactTabl
     start_images(records, context, facts)
     items = records.items
     owners, names = np.arange(len(items)), strings([item.object_name for item in items])
-    facts.add_things(owners, names, from_extents(item.instance_bbox for item in items))
-    add_attributes([item.positive_attributes for item in items], names, owners, facts)
+    things = facts.add_things(owners, names, from_extents(item.instance_bbox for item in items))
+    add_attributes([item.positive_attributes for item in items], names, things, owners, facts)
 
     pairs = [range(len(item.positive_attributes) * len(item.negative_attributes)) for item in items]
     held = [word for item in items for word in item.positive_attributes for _ in item.negative_attributes]
     denied = [word for item in items for _ in item.positive_attributes for word in item.negative_attributes]
     owners = owners_of(pairs)
-    facts.add(Fact.DENIAL, owners, names.take(owners), held, denied)
+    facts.add(Fact.DENIAL, owners, names.take(owners), held, denied, about=[things[owners]])
 
 
 def types_of_words(types: Mapping[str, list[str]]) -> dict[str, tuple[str, ...]]:

@@ -14,7 +14,7 @@ from ...schemas.facts import Fact
 from ...schemas.images import image_key
 from .context import Context
 from .records import Records
-from .table import FactTable, Owners, image_table, owners_of, stays_inside, strings
+from .table import FactTable, Owners, Things, image_table, owners_of, stays_inside, strings
 
 Id = Annotated[int, Meta(ge=0, lt=1 << 62)]
 
@@ -111,31 +111,32 @@ def read_attributes(records: Records[Attributes], context: Context, facts: FactT
     start_images(records, context, facts)
     groups = [record.attributes for record in records.items]
     things, owners = list(chain.from_iterable(groups)), owners_of(groups)
-    names = _add_things(things, owners, facts)
-    add_attributes([thing.attributes for thing in things], names, owners, facts)
+    names, numbers = _add_things(things, owners, facts)
+    add_attributes([thing.attributes for thing in things], names, numbers, owners, facts)
 
 
 def read_relations(records: Records[Relations], context: Context, facts: FactTable) -> None:
     start_images(records, context, facts)
     groups = [record.relationships for record in records.items]
     relations, owners = list(chain.from_iterable(groups)), owners_of(groups)
-    subjects = _add_things([relation.subject for relation in relations], owners, facts)
-    objects = _add_things([relation.object for relation in relations], owners, facts)
+    subjects, first = _add_things([relation.subject for relation in relations], owners, facts)
+    objects, second = _add_things([relation.object for relation in relations], owners, facts)
     words = [subjects, strings([relation.predicate for relation in relations]), objects]
     same_id = [n for n, r in enumerate(relations) if r.subject.object_id == r.object.object_id]
     if loops := [n for n in same_id if subjects[n] == objects[n] and _is_one_thing(relations[n])]:
         records.tally.note("relation_to_itself", len(loops))
         kept = np.delete(np.arange(len(relations)), loops)
         owners, words = owners[kept], [column.take(kept) for column in words]
-    facts.add(Fact.RELATION, owners, *words)
+        first, second = first[kept], second[kept]
+    facts.add(Fact.RELATION, owners, *words, about=(first, second))
 
 
 def add_attributes(
-    groups: Sequence[Sequence[str]], names: pa.Array, owners: Owners, facts: FactTable
+    groups: Sequence[Sequence[str]], names: pa.Array, things: Things, owners: Owners, facts: FactTable
 ) -> None:
     """Add each thing's group of attributes."""
-    things = owners_of(groups)
-    facts.add(Fact.ATTRIBUTE, owners[things], names.take(things), list(chain.from_iterable(groups)))
+    bearers, words = owners_of(groups), list(chain.from_iterable(groups))
+    facts.add(Fact.ATTRIBUTE, owners[bearers], names.take(bearers), words, about=[things[bearers]])
 
 
 def _is_one_thing(relation: Relation) -> bool:
@@ -143,13 +144,14 @@ def _is_one_thing(relation: Relation) -> bool:
     return relation.subject.object_id is not None or relation.subject == relation.object
 
 
-def _add_things(things: Sequence[Thing], owners: Owners, facts: FactTable) -> pa.Array:
+def _add_things(things: Sequence[Thing], owners: Owners, facts: FactTable) -> tuple[pa.Array, Things]:
     names = strings([t.name or (t.names[0] if t.names else "") for t in things])
     sides = [t.x for t in things], [t.y for t in things], [t.w for t in things], [t.h for t in things]
     # Packing is three times as fast as handing numpy the lists.
     boxes = np.array([np.frombuffer(pack(f"{len(side)}d", *side)) for side in sides]).T
-    facts.add_things(owners, names, boxes)
+    numbers = facts.add_things(owners, names, boxes)
     if several := [n for n, t in enumerate(things) if t.names and (t.name or len(t.names) > 1)]:
         others = [(things[n].names or ())[0 if things[n].name else 1 :] for n in several]
-        facts.add(Fact.HINT, owners[several][owners_of(others)], list(chain.from_iterable(others)))
-    return names
+        named = np.array(several)[owners_of(others)]
+        facts.add(Fact.HINT, owners[named], list(chain.from_iterable(others)), about=[numbers[named]])
+    return names, numbers

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from ...schemas.rows import ROWS, row_ids
+from ...schemas.rows import ROWS, row_ids, with_all_columns
 from ..arrays import frame
 from ..batches import Batch, Count, Job, Output, Shared, Tables
 from ..captions.wording import Captions
@@ -41,7 +41,7 @@ def make_rows(tables: Tables, job: Job, vocabulary: Shared, views: Shared, sizes
         kept = rows.filter(~pl.col("id").is_in(list(job.exclusions.ids)).any().over("unit"))
         yield Count("drops", "excluded", len(rows) - len(kept))
         rows = kept
-    yield Batch("rows", 0, {"rows": rows.select(ROWS.names).to_arrow().cast(ROWS)})
+    yield Batch("rows", 0, {"rows": with_all_columns(rows.to_arrow()).select(ROWS.names).cast(ROWS)})
 
 
 def _rows(picks: pl.DataFrame, v: Vocabulary) -> pl.DataFrame:
