@@ -9,7 +9,8 @@ from ..schemas.errors import OptionError
 from .interface import ModelOptions, Scorer
 
 _AUTHORS_FILE = ("checkpoint", "heads", "tokenizer")
-_OPTIONAL = ("checkpoint", "features", "prompt", "activation", "heads", "tokenizer")
+_SERVED = ("base_url", "concurrency", "max_tokens")
+_OPTIONAL = ("checkpoint", "features", "prompt", "activation", "heads", "tokenizer", "ask", *_SERVED)
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ class Family:
                 raise OptionError(f"{self.name} reads regions, not pixels. Leave out --resize.")
         for option in _OPTIONAL:
             if getattr(options, option) is not None and option not in takes:
-                raise OptionError(f"--{option} does not apply to this {self.name} model. Leave it out.")
+                raise OptionError(
+                    f"--{option.replace('_', '-')} does not apply to this {self.name} model. Leave it out."
+                )
 
 
 _BOTTOM_UP = "--features: ResNet-101 bottom-up regions"
