@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..schemas.errors import SetupError
+from .interface import ModelOptions
 
 
 class Embedder(NamedTuple):
@@ -17,11 +18,12 @@ class Embedder(NamedTuple):
 
 
 @cache
-def load_embedder(name: str) -> Embedder:
+def load_embedder(name: str, device: str | None = None) -> Embedder:
     """Load a sentence-transformer in float32, on CUDA if it is there; lower precision moves cosines."""
+    from .hardware import choose_device
     from .onednn import speed_up_linears
 
-    model, digest = _load(name), hashlib.sha256()
+    model, digest = _load(name).float().to(choose_device(ModelOptions(device=device))), hashlib.sha256()
     for _, weights in sorted(model.state_dict().items()):
         digest.update(weights.cpu().contiguous().numpy().data)
     if model[0].auto_model.config.model_type == "bert":  # other models may read their layers' weights
@@ -39,7 +41,7 @@ def _load(name: str) -> Any:
     logging.set_verbosity_error()
     for downloaded in (True, False):  # a model that is at hand needs no network
         try:
-            return SentenceTransformer(name, local_files_only=downloaded)
+            return SentenceTransformer(name, device="cpu", local_files_only=downloaded)
         except (OSError, ValueError) as error:
             problem = str(error).partition("\n")[0]
     raise SetupError(

@@ -9,7 +9,7 @@ from apache_beam.typehints import no_annotations
 
 from .reading import FILES, LISTED, Condense, account_for_file, find_listed_photos, match_photos, read_piece
 from .steps import ByPartition, Channels, RunTasks, pipeline_of
-from .tasks import save_reports, write_shard
+from .tasks import save_reports, write_shard, write_why
 
 READ_STEP = "read"
 
@@ -33,6 +33,14 @@ class ReadFacts(beam.PTransform):
         read = pieces | RunTasks(READ_STEP, task, [*self.channels, FILES], embeds=False, **shared)
         read.pop(FILES) | ByPartition(str) | RunTasks("count records", account_for_file)
         return read
+
+
+class WriteWhy(beam.PTransform):
+    """Stages each table of each partition as `why/<table>-<partition>`. Apply it before `WriteCorpus`."""
+
+    @no_annotations
+    def expand(self, batches: PCollection | tuple[PCollection, ...]) -> Channels:
+        return batches | ByPartition() | RunTasks("write reasons", write_why)
 
 
 class WriteCorpus(beam.PTransform):

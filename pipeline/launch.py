@@ -8,18 +8,22 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..schemas.errors import OptionError
 from ..schemas.images import ImageList, ImageMatch
 from ..schemas.manifest import Manifest
+from ..schemas.options import suggestion
 from ..storage.commit import Draft, open_draft
 from ..storage.folders import Folder
 from ..transforms.batches import Exclusions, Job
 from ..transforms.sources import Plan, load_context, plan_reading
 from . import reading
 from .addresses import folder_at, is_local, is_remote
+from .encoders import LocalEncoders, public_name
 from .exclusions import parse_exclusions
 from .inputs import UserList, list_input, unpacked_size
 from .logs import quiet_beam
 from .outcome import completed, versions
+from .picture_files import PictureFiles
 from .request import Request
 from .runtime.cores import Cores, usable_cores
 from .site import Scratch, Site
@@ -36,10 +40,12 @@ _BYTES_A_SHARD = 100_000_000
 @quiet_beam()
 def launch(request: Request) -> Manifest:
     addresses = (request.data, request.out, request.scratch, request.exclude, request.exclude_images)
-    uses_stores = any(is_remote(address) for address in addresses)
+    pictures = PictureFiles.parse(request.images)
+    uses_stores = any(is_remote(address) for address in addresses) or bool(pictures.remote)
     runner = _choose_runner(request) if request.beam_flags or request.gpu or uses_stores else None
     data, out = folder_at(request.data), folder_at(request.out)
     plan = plan_reading(list_input(data, out), request.sources, data.address())
+    _check_incomplete(request.recipe.incomplete, plan)
     words, images = (
         UserList.read(path) if path else None for path in (request.exclude, request.exclude_images)
     )
@@ -51,6 +57,10 @@ def launch(request: Request) -> Manifest:
     in_process = runner is None or runner.in_process
     dry_run = request.dry_run or bool(runner and runner.dry_run)
 
+    if not in_process and pictures.local and is_remote(request.scratch or request.out):
+        raise OptionError("A cluster's workers can't reach this disk. Give --images in a bucket.")
+    encoders = LocalEncoders(request.recipe, pictures, request.device)
+
     with ExitStack() as stack:
         draft = Draft(out, "dry-run") if dry_run else stack.enter_context(open_draft(out))
         scratch = Scratch(out, f"{draft.home}/scratch")
@@ -59,9 +69,7 @@ def launch(request: Request) -> Manifest:
         cores = None
         if in_process and not dry_run:
             setup = [partial(_use_storage_options, request.beam_flags)] if uses_stores else []
-            cores = stack.enter_context(
-                closing(Cores(workers, len(plan.ranges), request.recipe.embedder, setup))
-            )
+            cores = stack.enter_context(closing(Cores(workers, len(plan.ranges), encoders.warm_up, setup)))
             stack.enter_context(cores.serving(scratch.home))
         request.progress(0, None, "start")
         context, side_tallies = load_context(plan, data.open)
@@ -74,7 +82,7 @@ def launch(request: Request) -> Manifest:
         del context
         shards = 1 + size * request.recipe.negatives // _BYTES_A_SHARD
         site = Site(
-            data, scratch, draft, shards, bool(images), spills=in_process and is_local(scratch.folder)
+            data, scratch, draft, encoders, shards, bool(images), spills=in_process and is_local(scratch.folder)
         )
 
         from .job import run_job
@@ -106,15 +114,27 @@ def _use_storage_options(flags: tuple[str, ...]) -> None:
     use_storage_options(flags)
 
 
+def _check_incomplete(names: tuple[str, ...], plan: Plan) -> None:
+    for name in names:
+        if name not in plan.sources:
+            raise OptionError(
+                f"--incomplete {name} is not among this build's sources: {', '.join(plan.sources)}."
+                + suggestion(name, plan.sources)
+            )
+
+
 def _planned_manifest(
     request: Request, plan: Plan, words: UserList | None, images: UserList | None
 ) -> Manifest:
-    embedder = Path(request.recipe.embedder)  # a manifest is published, so it holds no local path
+    recipe = request.recipe
     options = {
         "sources": list(plan.sources),
-        **dataclasses.asdict(request.recipe),
-        "edits": list(request.recipe.edits),
-        "embedder": embedder.resolve().name if embedder.is_dir() else request.recipe.embedder,
+        **dataclasses.asdict(recipe),
+        "edits": list(recipe.edits),
+        "incomplete": list(recipe.incomplete),
+        "embedder": public_name(recipe.embedder),
+        "picture_encoder": public_name(recipe.picture_encoder),
+        "check_labels": recipe.check_labels and public_name(recipe.check_labels),
         "exclude": words and words.sha256,
         "exclude_images": images and images.sha256,
     }

@@ -2,7 +2,7 @@
 
 import platform
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 
@@ -12,14 +12,18 @@ import pyarrow.parquet as pq
 
 from ..schemas.errors import VlfoilError
 from ..schemas.images import ImageMatch
-from ..schemas.manifest import Manifest
+from ..schemas.manifest import Manifest, RuleCount
 from ..schemas.rows import fingerprint
 from ..storage.commit import Draft
 from ..storage.folders import read_file
 from ..storage.shards import Shard, with_shards
 from ..transforms.batches import Count, Note
 from .reading import FileAccount
+from .tasks import WhyFile
 
+_NO_ROWS_HINT = "no_rows_hint"  # the name of a note that is only for the error
+_COUNTED = ("drops", "slots", "complete", "below_scene_bound", "scenes_unknown", "pictures", "excluded")
+_RULES_NAMED = 5
 _PACKAGES = (
     *("vlfoil", "apache-beam", "pyarrow", "polars", "numpy", "msgspec"),
     *("sentence-transformers", "transformers", "torch", "faiss-cpu", "faiss-gpu", "spacy"),
@@ -37,26 +41,41 @@ def versions() -> dict[str, str]:
 def completed(planned: Manifest, reports: Sequence[object], draft: Draft) -> Manifest:
     """Add what the job found to what was known before it. Fails if there are no rows."""
     accounts = sorted(report for report in reports if isinstance(report, FileAccount))
-    notes = [report for report in reports if isinstance(report, Note)]
+    notes = sorted({report for report in reports if isinstance(report, Note)}, key=str)
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for report in reports:
         if isinstance(report, Count):
             counts[report.group][report.name] += report.amount
         elif isinstance(report, ImageMatch):
             counts["images"].update(entries=report.entries, matched=report.matched, photos=len(report.keys))
+    rules = _by_rule(counts["rules"])
+    for rule in rules.values():
+        counts["drops"][rule.drop] += rule.slots + rule.pairs
+    reasons = (report.file for report in reports if isinstance(report, WhyFile))
     manifest = msgspec.structs.replace(
         planned,
         inputs={account.name: account.entry for account in accounts},
         rejected=[account.rejected for account in accounts if account.rejected],
-        search={note.name: note.value for note in sorted(notes, key=str)},
-        drops=dict(sorted(counts["drops"].items())),
-        slots=dict(sorted(counts["slots"].items())),
+        search={note.name: note.value for note in notes if note.name != _NO_ROWS_HINT},
+        rules=rules,
+        why=sorted(reasons, key=lambda file: file.path),
         excluded_images=dict(counts["images"]),
+        **{group: dict(sorted(counts[group].items())) for group in _COUNTED},
     )
     shards = [report for report in reports if isinstance(report, Shard)]
     if not shards:
-        raise VlfoilError(_why_no_rows(manifest))
+        hints = [str(note.value) for note in notes if note.name == _NO_ROWS_HINT]
+        raise VlfoilError(_why_no_rows(manifest, hints))
     return with_shards(manifest, shards, fingerprint(_staged_ids(draft, shards)))
+
+
+def _by_rule(amounts: Mapping[str, int]) -> dict[str, RuleCount]:
+    """The amounts are named `DROP/RULE/slots` or `DROP/RULE/pairs`."""
+    rules: dict[str, RuleCount] = {}
+    for name, amount in sorted(amounts.items()):
+        drop, rule, unit = name.split("/")
+        setattr(rules.setdefault(rule, RuleCount(drop)), unit, amount)
+    return rules
 
 
 def _staged_ids(draft: Draft, shards: Sequence[Shard]) -> Iterator[str]:
@@ -65,17 +84,26 @@ def _staged_ids(draft: Draft, shards: Sequence[Shard]) -> Iterator[str]:
         yield from pq.ParquetFile(pa.BufferReader(data)).read(["id"])["id"].to_pylist()
 
 
-def _why_no_rows(manifest: Manifest) -> str:
+def _why_no_rows(manifest: Manifest, hints: Sequence[str]) -> str:
     used = sum(entry["used"] for entry in manifest.inputs.values())
     start = f"the build gave no rows, so nothing was written. It used {used:,} records"
-    drops = [f"{reason} {count:,}" for reason, count in Counter(manifest.drops).most_common() if count]
-    if drops:
-        cause = f", and all that they offered was dropped: {', '.join(drops)}."
+    reasons = Counter(manifest.drops)
+    for name, rule in manifest.rules.items():
+        reasons[rule.drop] -= rule.slots + rule.pairs
+        reasons[name] += rule.slots + rule.pairs
+    if commonest := [f"{reason} {count:,}" for reason, count in (+reasons).most_common(_RULES_NAMED)]:
+        cause = f", and all that they offered was dropped, most often as {', '.join(commonest)}."
     else:
-        cause = ", which hold no attribute or relation that has a replacement."
+        cause = ", which hold nothing that has a replacement."
+    return " ".join([start + cause, *(hints or [_usual_remedy(manifest)])])
+
+
+def _usual_remedy(manifest: Manifest) -> str:
+    if manifest.pictures and not manifest.pictures.get("readable"):
+        return "No picture could be read, so check --images: a photo's `image` is its path below that folder."
     if manifest.options["sampling"] == "mirrored":
         return (
-            f"{start}{cause} A mirrored row needs its false caption to be true of another image, such as "
-            '"red apple" here and "green apple" there. Add annotations, or try --sampling random.'
+            'A mirrored row needs its false caption to be true of another image, such as "red apple" here '
+            'and "green apple" there. Add annotations, or try --sampling random.'
         )
-    return f"{start}{cause} A replacement comes from the input's other words, so add more varied annotations."
+    return "A replacement comes from the input's other words, so add more varied annotations."

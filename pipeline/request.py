@@ -1,13 +1,14 @@
 """A build's checked options."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from ..schemas.options import Recipe
 from .runtime.cores import Progress
 
 Address = str | os.PathLike[str]
+ImageFolders = Address | Iterable[Address] | Mapping[str, Address] | None
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,10 @@ class Request:
     out: Address
     recipe: Recipe
     sources: tuple[str, ...] | None
+    images: tuple[str, ...]  # each is `[PREFIX=]DIR`
     exclude: Address | None
     exclude_images: Address | None
+    device: str | None
     workers: int | None
     scratch: Address | None
     gpu: str | None

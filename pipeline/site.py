@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 
 from ..storage.commit import Draft
 from ..storage.folders import Folder
+from .encoders import LocalEncoders
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Site:
     data: Folder
     scratch: Scratch
     draft: Draft
+    encoders: LocalEncoders
     shards: int
     excludes_images: bool
     spills: bool  # whether a shuffle carries the addresses of batches in place of their bytes

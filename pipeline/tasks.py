@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..schemas.manifest import StoredFile
 from ..schemas.rows import ROWS
-from ..storage.shards import add_shards
+from ..storage.shards import add_shards, add_table
 from ..transforms.batches import Batch, Count, Output, StageFunction
-from .encoders import LocalEncoders
 from .packing import Packed, encode, store, unpack, unpack_shared
 from .site import Site
 
@@ -26,13 +26,17 @@ _WORTH_A_FILE = 2**15
 _TOO_LARGE_TO_SHUFFLE = 2**25
 
 
+class WhyFile(NamedTuple):
+    file: StoredFile
+
+
 def run_stage(
     function: StageFunction, embeds: bool, site: Site, group: Group, **shared: Sequence[Packed]
 ) -> Tagged:
     partition, batches = group
     whole = unpack_shared(site.scratch, shared)
     job = site.scratch.load(JOB)
-    handed = {"encoders": LocalEncoders(job.recipe.embedder)} if embeds else {}
+    handed = {"encoders": site.encoders} if embeds else {}
     outputs = function(unpack(site.scratch, batches), job, **whole, **handed)
     return pack_outputs(site, f"{function.__name__} {partition:06}", outputs)
 
@@ -54,6 +58,14 @@ def write_shard(site: Site, group: Group) -> Tagged:
     if len(repeated):
         raise AssertionError(f"two rows have the id {repeated[0]}")
     return [(REPORTS, shard) for shard in add_shards(site.draft, rows, number)]
+
+
+def write_why(site: Site, group: Group) -> Tagged:
+    number, batches = group
+    return [
+        (REPORTS, WhyFile(add_table(site.draft, f"why/{name}-{number:05}", table.combine_chunks())))
+        for name, table in unpack(site.scratch, batches).items()
+    ]
 
 
 def save_reports(site: Site, reports: list[object]) -> Tagged:

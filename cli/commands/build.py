@@ -6,15 +6,15 @@ import os
 import sys
 from collections.abc import Sequence
 
-from ...schemas.options import EMBEDDER, SAMPLINGS
+from ...schemas.options import EMBEDDER, PICTURE_ENCODER, SAMPLINGS, Recipe
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        "Beam's own options, such as --runner, go after these. DATA and --out may be gs:// or s3://."
+        "Beam's own options, such as --runner, go after these. DATA, --images and --out may be gs:// or s3://."
     )
     parser.argument_default = argparse.SUPPRESS  # the defaults are those of `vlfoil.build`
-    parser.add_argument("data", metavar="DATA", help="folder with vg/, swig/, vaw/, hake/ or your own scenes")
+    parser.add_argument("data", metavar="DATA", help="a dataset, or a folder of datasets")
     parser.add_argument("--out", required=True, metavar="CORPUS", help="folder for the corpus")
     add = parser.add_argument_group("which rows").add_argument
     add("--sources", metavar="NAMES", help="folders of DATA to read, with commas (default: all)")
@@ -27,11 +27,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--negatives", type=int, metavar="K", help="false captions for each slot, with random sampling (1)")
     add("--exclude", metavar="FILE", help="words, pairs (red/green) or row ids to leave out, one a line")
     add("--exclude-images", metavar="FILE", help="COCO ids or names, VG ids or paths to leave out")
+    add("--no-flip", dest="flip", action="store_false", help="make no left-right rows on flipped pictures")
+    add("--incomplete", action="append", metavar="SOURCE", help="a source that leaves instances unlabelled")
+    add(
+        "--min-scene-match",
+        type=float,
+        metavar="X",
+        help=f"how alike the scenes of object twins should be, from 0 to 1 ({Recipe.min_scene_match})",
+    )
     add("--embedder", metavar="MODEL", help=f"sentence-transformer name or folder ({EMBEDDER})")
+    add = parser.add_argument_group("pictures").add_argument
+    add("--images", action="append", metavar="[PREFIX=]DIR", help="check labels and match scenes on these")
+    add("--check-labels", metavar="MODEL", help="also drop attribute labels that this model contradicts")
+    add("--picture-encoder", metavar="MODEL", help=f"the model that matches scenes ({PICTURE_ENCODER})")
     add = parser.add_argument_group("how to run").add_argument
+    add("--device", metavar="DEVICE", help="cpu, cuda, cuda:N or mps (default: cuda where there is one)")
     add("--workers", type=int, metavar="N", help="processes to use (default: one for each core)")
     add("--scratch", metavar="ADDRESS", help="where stages share files (default: hidden in CORPUS)")
-    add("--gpu", metavar="TYPE", help="on Dataflow, a GPU for the embedding step, such as nvidia-l4")
+    add("--gpu", metavar="TYPE", help="on Dataflow, a GPU for the networks' steps, such as nvidia-l4")
     add("--dry-run", action="store_true", help="check the options, list the inputs, and write nothing")
     add("--verbose", action="store_true", help="show Beam's log")
 

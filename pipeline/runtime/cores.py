@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -24,15 +23,16 @@ _RUNNING: dict[str, "Cores"] = {}
 class Cores:
     """With one worker there are no processes, and calls run in this one."""
 
-    def __init__(self, workers: int, first_tasks: int, embedder: str, setup: Sequence[Call]) -> None:
+    def __init__(self, workers: int, first_tasks: int, warm_up: Call, setup: Sequence[Call]) -> None:
         self.workers, self._setup = workers, setup
         self.on_progress: Callable[[str, int], None] = lambda step, finished_tasks: None
         self._pool: Pool | None = None
         self._embedding: Pool | None = None
         self._loading: Future[Any] | None = None
+        self._pool_has_worked = False
         if workers > 1:
             # The model loads while the others read.
-            self._loading = self._embedding_pool().submit(partial(_load_embedder, embedder))
+            self._loading = self._embedding_pool().submit(warm_up)
             self._renew_pool(first_tasks)
 
     def submit(self, call: Call, embeds: bool) -> Future[Any]:
@@ -40,8 +40,9 @@ class Cores:
             done: Future[Any] = Future()
             done.set_result(call())
             return done
-        if embeds:  # memory peaks in this stage, and the idle workers still hold what reading took
+        if embeds and self._pool_has_worked:  # memory peaks now, and idle workers hold what they last took
             self._renew_pool(0)
+        self._pool_has_worked = not embeds
         if self._loading and (embeds or self._loading.done()):
             wait_for_any([self._loading]).pop().result()  # a model that can't be had stops the build early
         return (self._embedding_pool() if embeds else self._pool).submit(call)
@@ -96,9 +97,3 @@ def usable_cores() -> int:
 def _import_tasks() -> None:
     import_module("..reading", __package__)
     import_module("polars")
-
-
-def _load_embedder(name: str) -> None:
-    from ...models.word_encoder import load_embedder
-
-    load_embedder(name)

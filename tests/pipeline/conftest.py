@@ -12,7 +12,7 @@ def toy(monkeypatch):
     import toy_graph
 
     from vlfoil.pipeline import graph
-    from vlfoil.pipeline.runtime import cores as local
+    from vlfoil.pipeline.encoders import LocalEncoders
 
     monkeypatch.setattr(graph, "corpus_rows", toy_graph.corpus_rows)
-    monkeypatch.setattr(local, "_load_embedder", str)
+    monkeypatch.setattr(LocalEncoders, "warm_up", str)

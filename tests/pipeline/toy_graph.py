@@ -20,8 +20,8 @@ def corpus_rows(pipeline, job):
 if __name__ == "__main__":
     from vlfoil.cli.main import main
     from vlfoil.pipeline import graph
-    from vlfoil.pipeline.runtime import cores as local
+    from vlfoil.pipeline.encoders import LocalEncoders
 
     graph.corpus_rows = corpus_rows
-    local._load_embedder = str
+    LocalEncoders.warm_up = str
     sys.exit(main())
