@@ -82,7 +82,13 @@ def launch(request: Request) -> Manifest:
         del context
         shards = 1 + size * request.recipe.negatives // _BYTES_A_SHARD
         site = Site(
-            data, scratch, draft, encoders, shards, bool(images), spills=in_process and is_local(scratch.folder)
+            data,
+            scratch,
+            draft,
+            encoders,
+            shards,
+            bool(images),
+            spills=in_process and is_local(scratch.folder),
         )
 
         from .job import run_job
