@@ -1,60 +1,43 @@
-"""The commit rule: files are staged, then moved into place, and the manifest moves last.
+"""Replace a corpus. Its manifest leaves first and arrives last, and readers refuse a folder without one.
 
 A file shows by itself that vlfoil wrote it: a shard by its name, the card by its seal and the manifest by
 its `written_by` key. So a commit can tidy up after a killed one, and needs no record of it.
 """
 
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from hashlib import sha256
 
 from ..schemas.errors import InputError
 from ..schemas.manifest import MANIFEST, WRITER, Manifest, StoredFile, encode_manifest
 from .card import CARD, dataset_card, is_untouched_card
 from .folders import WORK, Folder, read_file
+from .replacing import Stage, in_the_way, staging
 
 _SUBFOLDERS = ("data", "rejected", "images", "why")
 _OWN_NAME = re.compile(rf".+-{WRITER}-[0-9a-f]{{12}}\.(parquet|jsonl)")
 _OWN_MANIFEST = re.compile(rf'"written_by":\s*"{WRITER}"'.encode())
 
 
-@dataclass(frozen=True)
-class Draft:
-    """A corpus in the making. It can be pickled, so workers on other machines can add to it."""
-
-    folder: Folder
-    home: str
+class Draft(Stage):
+    """A corpus in the making."""
 
     def add(self, stem: str, extension: str, data: bytes, rows: int) -> StoredFile:
         """Stage a file. Its name holds its hash, so a retried task writes the same file again."""
         digest = sha256(data).hexdigest()
         path = f"{stem}-{WRITER}-{digest[:12]}.{extension}"
-        self.folder.write(self.staged(path), data, durable=True)
+        self.write(path, data)
         return StoredFile(path, rows, len(data), digest)
-
-    def staged(self, path: str) -> str:
-        return f"{self.home}/new/{path}"
 
     def commit(self, manifest: Manifest) -> None:
         """Put the manifest's files in place of the folder's corpus. On failure, put the old one back."""
-        self.folder.write(self.staged(CARD), dataset_card(manifest).encode(), durable=True)
-        self.folder.write(self.staged(MANIFEST), encode_manifest(manifest), durable=True)
+        self.write(CARD, dataset_card(manifest).encode())
+        self.write(MANIFEST, encode_manifest(manifest))
         _refuse_foreign_files(self.folder)
-        begun = []
-        try:
-            for name, new_name in self._moves(manifest):
-                begun.append((name, new_name))
-                self.folder.move(name, new_name)
-        except BaseException:
-            with suppress(OSError):  # without its manifest, readers refuse what is left
-                self._undo(begun)
-            raise
+        self.swap(*self._leaving_and_arriving(manifest))
 
-    def _moves(self, manifest: Manifest) -> list[tuple[str, str]]:
-        """All that is old leaves before anything new arrives, so two builds never mix."""
+    def _leaving_and_arriving(self, manifest: Manifest) -> tuple[list[str], list[str]]:
         present = self.folder.entries()
         leaving = [name for name in (MANIFEST, CARD) if name in present]
         arriving = []
@@ -74,44 +57,28 @@ class Draft:
             whole = self.folder.moves_whole(sub) and len(old) == len(found) and staged == set(new)
             leaving += [sub] if whole and old else old
             arriving += [sub] if whole and new else new
-        return [
-            *((name, f"{self.home}/old/{name}") for name in leaving),
-            *((self.staged(name), name) for name in (*arriving, CARD, MANIFEST)),
-        ]
-
-    def _undo(self, moves: list[tuple[str, str]]) -> None:
-        for name, new_name in reversed(moves):
-            parent, _, last = name.rpartition("/")
-            if last not in self.folder.entries(parent):  # the move that failed may not have happened
-                self.folder.move(new_name, name)
+        return leaving, [*arriving, CARD, MANIFEST]
 
 
 @contextmanager
 def open_draft(folder: Folder) -> Iterator[Draft]:
     """Lock a folder for a new corpus, and clear away what killed builds left in it."""
     _refuse_foreign_files(folder)
-    drafts = f"{WORK}/drafts"
-    with folder.lock():
-        folder.remove(drafts)
-        try:
-            yield Draft(folder, f"{drafts}/{os.urandom(6).hex()}")
-        finally:
-            with suppress(OSError):  # the next build tries again
-                folder.remove(drafts)
+    with folder.lock(), staging(folder) as stage:
+        yield Draft(folder, stage.home)
 
 
 def _refuse_foreign_files(folder: Folder) -> None:
     """Stop before a user's file would be overwritten, or be read as a shard."""
     present = folder.entries()
-    in_the_way = [name for name in (*_SUBFOLDERS[:2], WORK) if present.get(name) is not None]
+    foreign = [name for name in (*_SUBFOLDERS[:2], WORK) if present.get(name) is not None]
     for name, is_own in ((MANIFEST, _OWN_MANIFEST.search), (CARD, is_untouched_card)):
         with suppress(FileNotFoundError):  # another build's commit is moving it
             if name in present and (present[name] is None or not is_own(read_file(folder, name))):
-                in_the_way.append(name)
-    in_the_way += [f"data/{name}" for name in visible_names(folder, "data") if not _OWN_NAME.fullmatch(name)]
-    if in_the_way:
-        problem = "vlfoil did not write this, or it has been edited since, and it is in the corpus's way"
-        raise InputError(folder.address(in_the_way[0]), "", problem, "Move it, or choose another --out")
+                foreign.append(name)
+    foreign += [f"data/{name}" for name in visible_names(folder, "data") if not _OWN_NAME.fullmatch(name)]
+    if foreign:
+        raise in_the_way(folder.address(foreign[0]))
 
 
 def visible_names(folder: Folder, subfolder: str) -> list[str]:

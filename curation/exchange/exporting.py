@@ -16,9 +16,9 @@ from ...scoring.intervals import twin_positions
 from ...scoring.selection import corpus_folder, select_split, without
 from ...storage.card import licences
 from ...storage.corpus import open_corpus
+from ...storage.export_folder import Record, replace_export
 from ...storage.pictures import ImageFolders, PictureError, Pictures
 from . import hub, negclip, sugarcrepe, vl_checklist
-from .record import replace_files
 
 DEFAULT_SPLITS = {"vl-checklist": "test", "sugarcrepe": "test", "negclip": "train", "hf": "all"}
 _TAKE_PICTURES = ("negclip", "hf")
@@ -81,7 +81,8 @@ def export(
         layout = vl_checklist if format == "vl-checklist" else sugarcrepe
         files, usage = layout.write(rows, manifest), list(layout.USAGE)
     files["README.md"] = _readme(done, manifest, usage).encode()
-    replace_files(out, files, manifest.sources, mirrored=rows["mirror_id"].null_count == 0)
+    record = Record({}, manifest.sources, rows["mirror_id"].null_count == 0, manifest.terms)
+    replace_export(out, files.items(), record)
     return done
 
 

@@ -15,8 +15,8 @@ from ...schemas.images import image_key
 from ...schemas.manifest import Manifest
 from ...schemas.rows import ROWS, row_ids
 from ...storage.corpus import write_corpus
+from ...storage.export_folder import read_whole_export
 from . import sugarcrepe, vl_checklist
-from .record import read_record
 from .sheets import Sheet, read_json
 
 READERS = {"vl-checklist": vl_checklist.read, "sugarcrepe": sugarcrepe.read}
@@ -47,7 +47,7 @@ def import_corpus(
             str(folder), "", "there is no such folder", "Give the folder of the benchmark's files"
         )
     key_of = cache(partial(image_key, coco_ids=_coco_ids(Path(image_data)) if image_data else None))
-    record = read_record(folder)
+    record = read_whole_export(folder)
     seen: Counter[str] = Counter()
     tables, inputs, sources, captionless = [], {}, set(record.sources), 0
     for sheet in READERS[format](folder):
@@ -62,6 +62,7 @@ def import_corpus(
     manifest = Manifest(
         origin=format,
         sources=sorted(sources),
+        terms=record.terms,
         inputs=inputs,
         versions={"vlfoil": version("vlfoil")},
         drops={"no_caption": captionless} if captionless else {},

@@ -100,8 +100,8 @@ def test_readers_refuse_a_stray_shard_and_a_manifest_they_cannot_read(out):
     shutil.copy(min((out / "data").iterdir()), out / "data/copy.parquet")
     with pytest.raises(InputError, match=r"copy\.parquet: the manifest does not list"):
         open_corpus(out)
-    (out / "manifest.json").write_text(json.dumps({"format_version": 2, "shards": "changed"}))
-    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
+    (out / "manifest.json").write_text(json.dumps({"format_version": 3, "shards": "changed"}))
+    with pytest.raises(InputError, match=r"format version 3.*Upgrade"):
         open_corpus(out)
     (out / "manifest.json").write_text("{")
     with pytest.raises(InputError, match="damaged"):
