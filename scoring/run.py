@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 
 from ..schemas.errors import InputError
 from ..schemas.manifest import StoredFile
+from ..schemas.rows import with_all_columns
 from .metrics import Metrics
 
 FORMAT_VERSION = 1
@@ -60,7 +61,8 @@ def open_run(folder: str | os.PathLike[str]) -> Run:
     folder = Path(folder)
     summary = _read_summary(folder)
     scores = pa.concat_tables(_read_checked(folder, shard) for shard in summary.shards)
-    return Run(folder, summary, join_scores(_read_checked(folder, summary.rows_file), scores))
+    rows = with_all_columns(_read_checked(folder, summary.rows_file))
+    return Run(folder, summary, join_scores(rows, scores))
 
 
 def join_scores(rows: pa.Table, scores: pa.Table) -> pa.Table:

@@ -2,21 +2,41 @@
 
 import io
 import os
-from collections.abc import Iterable, Mapping
+import struct
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from hashlib import file_digest
 from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from ..schemas.errors import InputError, OptionError
+from ..schemas.rows import FLIPPED
 from .embedded_pictures import EmbeddedPictures
+from .picture_shapes import Shape
 
 StrPath = str | os.PathLike[str]
 # A folder, `PREFIX=DIR`, several of those, or a mapping from prefixes to folders.
 ImageFolders = StrPath | Iterable[StrPath] | Mapping[str, StrPath] | None
 
-_DECODING_ERRORS = (OSError, SyntaxError, ValueError, Image.DecompressionBombError)
+GREY = (128, 128, 128)
+
+_DECODING_ERRORS = (OSError, SyntaxError, ValueError, struct.error, Image.DecompressionBombError)
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+# Pillow warns of each faulty EXIF tag, though only the orientation is read.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.TiffImagePlugin")
 
 
 class PictureError(InputError):
@@ -25,8 +45,10 @@ class PictureError(InputError):
 
 def to_rgb(picture: Image.Image) -> Image.Image:
     """The picture as a viewer shows it: upright, with 8 bits a channel, on white where it is transparent."""
+    orientation = _orientation(picture)
     picture.load()
-    ImageOps.exif_transpose(picture, in_place=True)
+    if orientation != 1 and picture.format != "TIFF":  # Pillow turns a TIFF itself
+        picture = picture.transpose(_TURNS[orientation])
     if picture.mode.startswith("I") or picture.mode == "F":  # Pillow's own conversion clips these at 255
         levels = np.nan_to_num(np.asarray(picture, np.float32))
         scales = {"F": (1, 255, 65535), "I": (255, 65535)}.get(picture.mode, (65535,))
@@ -34,7 +56,23 @@ def to_rgb(picture: Image.Image) -> Image.Image:
         picture = Image.fromarray(np.rint(levels.clip(0) * (255 / white)).astype(np.uint8))
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
-    return picture.convert("RGB")
+    picture = picture.convert("RGB")
+    picture.info = {"turned_by": orientation}  # and no EXIF, or a model's processor might turn it again
+    return picture
+
+
+def _orientation(picture: Image.Image) -> int:
+    try:
+        orientation = picture.getexif().get(ExifTags.Base.Orientation)
+    except (*_DECODING_ERRORS, TypeError):
+        return 1
+    return int(orientation) if orientation in _TURNS else 1
+
+
+def to_png(picture: Image.Image) -> bytes:
+    stored = io.BytesIO()
+    picture.save(stored, "PNG", compress_level=1)
+    return stored.getvalue()
 
 
 def fit(picture: Image.Image, resize: str, side: int | None = None) -> Image.Image:
@@ -43,16 +81,21 @@ def fit(picture: Image.Image, resize: str, side: int | None = None) -> Image.Ima
     if resize == "squash":
         return picture.resize(square, Image.Resampling.BICUBIC)
     if resize == "pad":
-        return ImageOps.pad(picture, square, Image.Resampling.BICUBIC, color=(128, 128, 128))
+        return ImageOps.pad(picture, square, Image.Resampling.BICUBIC, color=GREY)
     return picture
 
 
 def load_picture(file: StrPath | IO[bytes], name: str | None = None) -> Image.Image:
+    with _reading(name or str(file)), Image.open(file) as picture:
+        return to_rgb(picture)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
     try:
-        with Image.open(file) as picture:
-            return to_rgb(picture)
+        yield
     except _DECODING_ERRORS as error:
-        raise _unreadable(name or str(file), error) from None
+        raise _unreadable(name, error) from None
 
 
 def _unreadable(name: str, error: Exception) -> PictureError:
@@ -63,7 +106,10 @@ def _unreadable(name: str, error: Exception) -> PictureError:
 
 
 class Pictures:
-    """The pictures behind a corpus's `image` column. Threads may share it."""
+    """The pictures behind a corpus's `image` column. Threads may share it.
+
+    `flipped/PATH` is the picture `PATH`, flipped left to right, unless an export has stored it by that name.
+    """
 
     def __init__(self, images: ImageFolders = None, corpus: StrPath | None = None) -> None:
         self._folders = sorted(map(_parse_folder, _as_list(images)), key=lambda folder: -len(folder[0]))
@@ -85,34 +131,58 @@ class Pictures:
         return [f"{top}/{image[len(prefix) :]}" for prefix, top in self._folders if image.startswith(prefix)]
 
     def path(self, image: str) -> Path | None:
-        """The picture's file; None if it is missing or embedded."""
+        """The picture's file; None if it is missing, embedded or flipped as it loads."""
         return next(map(Path, filter(os.path.isfile, self.candidates(image))), None)
 
     def has(self, image: str) -> bool:
-        return image in self._embedded.places or self.path(image) is not None
+        return self._is_stored(image) or self._is_stored(image.removeprefix(FLIPPED))
+
+    def shape(self, image: str) -> Shape:
+        """From the file's header, or `PictureError` unless the picture is there and starts like one."""
+        with self._open(image) as (stream, flips), Image.open(stream) as picture:
+            orientation, (width, height) = _orientation(picture), picture.size
+            if orientation > 4 and picture.format != "TIFF":
+                width, height = height, width
+            return Shape(width, height, orientation, flips)
 
     def check(self, image: str) -> None:
-        """Raise `PictureError` unless the picture is there and starts like one. Decodes nothing."""
-        if path := self.path(image):
-            try:
-                Image.open(path).close()
-            except _DECODING_ERRORS as error:
-                raise _unreadable(str(path), error) from None
-        elif image not in self._embedded.places:
-            raise self._missing(image)
+        self.shape(image)
+
+    def digest(self, image: str) -> str:
+        """A hash of the file that the picture is loaded from."""
+        with self._open(image) as (stream, _):
+            return file_digest(stream, "sha256").hexdigest()[:32]
 
     def read(self, image: str) -> bytes:
-        """The picture's file as it is stored."""
-        if path := self.path(image):
-            return path.read_bytes()
-        if image in self._embedded.places:
-            return self._embedded.read(image)
-        raise self._missing(image)
+        """The picture's file as it is stored. One that is flipped as it loads comes as a PNG."""
+        with self._open(image) as (stream, flips):
+            return to_png(self.load(image)) if flips else stream.read()
 
     def load(self, image: str) -> Image.Image:
         """The picture in RGB, or `PictureError`."""
-        path = self.path(image)
-        return load_picture(path) if path else load_picture(io.BytesIO(self.read(image)), image)
+        with self._open(image) as (stream, flips), Image.open(stream) as stored:
+            picture = to_rgb(stored)
+        if flips:
+            picture = ImageOps.mirror(picture)
+            picture.info["flipped"] = True
+        return picture
+
+    def _is_stored(self, image: str) -> bool:
+        return image in self._embedded.places or any(map(os.path.isfile, self.candidates(image)))
+
+    @contextmanager
+    def _open(self, image: str) -> Iterator[tuple[io.BytesIO | io.BufferedReader, bool]]:
+        """The stored file, and whether its picture is still to be flipped."""
+        flips = image.startswith(FLIPPED) and not self._is_stored(image)
+        stored = image.removeprefix(FLIPPED) if flips else image
+        path = next(filter(os.path.isfile, self.candidates(stored)), None)
+        if path is None and stored not in self._embedded.places:
+            raise self._missing(stored)
+        with (
+            _reading(path or stored),
+            open(path, "rb") if path else io.BytesIO(self._embedded.read(stored)) as stream,
+        ):
+            yield stream, flips
 
     def _missing(self, image: str) -> PictureError:
         tried = " or ".join(self.candidates(image))

@@ -1,8 +1,11 @@
+import io
+
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from vlfoil.schemas.errors import OptionError
+from vlfoil.storage.picture_shapes import Shape
 from vlfoil.storage.pictures import PictureError, Pictures, fit, load_picture
 
 SIZE = (4, 2)
@@ -32,11 +35,87 @@ def test_every_mode_becomes_the_colour_that_a_viewer_shows(tmp_path, picture, na
     assert (loaded.mode, loaded.size, loaded.getpixel((0, 0))) == ("RGB", SIZE, colour)
 
 
-def test_a_photo_is_turned_upright(tmp_path):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    Image.new("RGB", SIZE).save(tmp_path / "phone.jpg", exif=exif)
-    assert load_picture(tmp_path / "phone.jpg").size == SIZE[::-1]
+def save_marked(path, orientation=1):
+    """40 by 20 pixels as stored, with the box (4, 2, 10, 6) in white."""
+    picture, exif = Image.new("RGB", (40, 20)), Image.Exif()
+    picture.paste("white", (4, 2, 14, 8))
+    exif[0x0112] = orientation
+    picture.save(path, exif=exif)
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tiff", "a.webp"])
+@pytest.mark.parametrize("orientation", range(10))
+def test_a_photo_is_turned_upright_once(tmp_path, name, orientation):
+    save_marked(tmp_path / name, orientation)
+    pictures = Pictures(tmp_path)
+    loaded = pictures.load(name)
+    with Image.open(tmp_path / name) as stored:
+        assert np.array_equal(ImageOps.exif_transpose(loaded), ImageOps.exif_transpose(stored))
+    assert pictures.shape(name) == Shape.of(loaded)
+
+
+@pytest.mark.parametrize(
+    ("exif", "size"),
+    [
+        (b"zzzzzzzzzz", SIZE),
+        (b"II*\0", SIZE),
+        # An orientation, then a resolution stored as text.
+        (
+            b"II*\0"
+            + bytes.fromhex("08000000 0200 120103000100000006000000 1a0102000300000037320000 00000000"),
+            SIZE[::-1],
+        ),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.jpg", "a.png"])
+def test_faulty_exif_costs_nothing(tmp_path, name, exif, size):
+    Image.new("RGB", SIZE).save(tmp_path / name, exif=b"Exif\0\0" + exif)
+    assert Pictures(tmp_path).load(name).size == Pictures(tmp_path).shape(name)[:2] == size
+
+
+def test_a_flipped_picture_is_its_photo_mirrored(tmp_path):
+    save_marked(tmp_path / "a.jpg", 6)
+    pictures = Pictures(tmp_path)
+    mirrored = np.asarray(pictures.load("a.jpg"))[:, ::-1]
+    assert np.array_equal(pictures.load("flipped/a.jpg"), mirrored)
+    assert np.array_equal(Image.open(io.BytesIO(pictures.read("flipped/a.jpg"))), mirrored)
+    assert (pictures.has("flipped/a.jpg"), pictures.path("flipped/a.jpg")) == (True, None)
+    (tmp_path / "flipped").mkdir()
+    (tmp_path / "flipped/a.jpg").write_bytes(pictures.read("flipped/a.jpg"))
+    assert np.array_equal(pictures.load("flipped/a.jpg"), mirrored)
+    with pytest.raises(PictureError, match=f"{tmp_path}/b.jpg: no such picture"):
+        pictures.load("flipped/b.jpg")
+
+
+@pytest.mark.parametrize("orientation", [1, 5, 6, 7, 8])
+@pytest.mark.parametrize(("image", "box"), [("a.png", (8, 4, 20, 12)), ("flipped/a.png", (52, 4, 20, 12))])
+def test_boxes_follow_a_resized_turned_or_flipped_picture(tmp_path, orientation, image, box):
+    save_marked(tmp_path / "a.png", orientation)
+    loaded = Pictures(tmp_path).load(image)
+    ((x, y, width, height),) = Shape.of(loaded).place([box], 80, 40)
+    assert (x, y, x + width, y + height) == pytest.approx(loaded.getbbox())
+
+
+def test_boxes_drawn_on_the_upright_picture_stay():
+    assert Shape(20, 40, orientation=6).place([(5, 10, 5, 10)], 20, 40) == [(5, 10, 5, 10)]
+
+
+@pytest.mark.parametrize(
+    ("shape", "fits"),
+    [
+        (Shape(320, 240), True),
+        (Shape(655, 480), True),
+        (Shape(665, 480), False),
+        (Shape(480, 640), False),
+        (Shape(480, 640, orientation=6), True),
+        (Shape(640, 480, orientation=6), True),
+        (Shape(480, 640, orientation=3), False),
+        (Shape(300, 640, orientation=8), False),
+    ],
+)
+def test_a_shape_fits_within_three_percent(shape, fits):
+    assert shape.fits(640, 480) == fits
+    assert shape.fits(None, None)
 
 
 @pytest.mark.parametrize("kept", [0, 10, 1500])
