@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from ..schemas.errors import InputError, OptionError
 from .families import FAMILIES, Family
 from .interface import ModelOptions
+from .prompts import given_ask
+from .served.address import check_served
 
 _PLUGIN_NAME = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+")
 ACTIVATIONS = ("gelu", "quickgelu")
@@ -25,10 +27,13 @@ def choose(model: str | object, options: ModelOptions) -> Choice:
         raise OptionError(f"--heads is a whole number from 1, not {options.heads!r}.")
     if options.activation not in (None, *ACTIVATIONS):
         raise OptionError(f"--activation is gelu or quickgelu, not {options.activation!r}.")
-    if options.prompt is not None and "{caption}" not in options.prompt:
-        raise OptionError("--prompt needs {caption} where the caption goes.")
+    given_ask(options)
     if choice.family:
         choice.family.check(options)
+        if choice.family.name == "served":
+            check_served(choice.target, options)
+    elif options.base_url is not None:
+        raise OptionError(f"--base-url goes with a served model: --model openai:{model}.")
     elif options.checkpoint is not None:
         names = [name for name, family in FAMILIES.items() if "heads" in family.takes]
         raise OptionError(
@@ -39,7 +44,7 @@ def choose(model: str | object, options: ModelOptions) -> Choice:
 
 
 def names_plugin(model: str) -> bool:
-    return bool(_PLUGIN_NAME.fullmatch(model)) and not model.startswith("open_clip:")
+    return bool(_PLUGIN_NAME.fullmatch(model)) and not model.startswith(("open_clip:", "openai:"))
 
 
 def _read(model: str | object, options: ModelOptions) -> Choice:
@@ -49,6 +54,8 @@ def _read(model: str | object, options: ModelOptions) -> Choice:
         return Choice(None, model)
     if model.startswith("open_clip:"):
         return Choice(FAMILIES["open_clip"], model.removeprefix("open_clip:"))
+    if model.startswith("openai:"):
+        return Choice(FAMILIES["served"], model.removeprefix("openai:"))
     if names_plugin(model):
         return Choice(FAMILIES["plugin"], model)
     if family := FAMILIES.get(model.lower()):

@@ -22,6 +22,7 @@ class Family:
     module: str
     takes: tuple[str, ...] = ()  # the options that apply, beside precision, resize and device
     reads_regions: bool = False
+    closed: str = ""  # what users report of the published weights
 
     def loader(self, name: str) -> Callable[[Any, ModelOptions], Scorer]:
         return getattr(import_module(f".{self.module}", __package__), name)
@@ -127,6 +128,7 @@ FAMILIES = {
             "uniter",
             _AUTHORS_FILE,
             reads_regions=True,
+            closed="probably: see https://github.com/ChenRocks/UNITER/issues/96",
         ),
         Family(
             "oscar",
@@ -138,6 +140,8 @@ FAMILIES = {
             "oscar",
             _AUTHORS_FILE,
             reads_regions=True,
+            closed="reported: it answers 409 (https://github.com/microsoft/Oscar/issues/205); "
+            "DOWNLOAD.md there has other addresses",
         ),
         Family(
             "chat",
@@ -145,7 +149,15 @@ FAMILIES = {
             "a chat template (Qwen-VL, Gemma, SmolVLM and the like); --prompt is optional",
             ("HuggingFaceTB/SmolVLM-256M-Instruct",),
             "chat",
-            ("prompt",),
+            ("prompt", "ask"),
+        ),
+        Family(
+            "served",
+            ("openai:NAME --base-url URL",),
+            "an OpenAI-compatible server that takes pictures; its key, if it has one, in OPENAI_API_KEY",
+            ("the server's",),
+            "served.scorer",
+            ("prompt", "ask", *_SERVED),
         ),
         Family(
             "plugin",

@@ -126,7 +126,7 @@ class ServedScorer(Scorer, Protocol):
         """
 
     def send(self, prepared: Any, captions: Sequence[Question]) -> Callable[[], list[float | Unanswered]]:
-        """Queue one picture's requests, from any thread. The function returned waits for `score`'s numbers."""
+        """Queue one picture's requests, from any thread. The function returned waits for their numbers."""
 
     def usage(self) -> Usage:
         """What the server reported, for all replies in the last session's folder."""

@@ -18,6 +18,7 @@ def run(arguments: argparse.Namespace) -> None:
             ("--model", family.usage),
             ("needs", [family.needs]),
             ("weights", family.weights),
+            ("closed", [family.closed] if family.closed else []),
         ):
             for number, line in enumerate(lines):
                 say(f"  {'' if number else label:<9}{line}")
