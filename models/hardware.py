@@ -25,8 +25,19 @@ def choose_device(options: ModelOptions) -> torch.device:
 def choose_dtype(options: ModelOptions, device: torch.device, may_lower: bool = False) -> torch.dtype:
     """`auto` is float32, unless the model is known to bear less (`may_lower`) and the hardware gains."""
     if options.precision != "auto":
-        return getattr(torch, options.precision)
-    return torch.bfloat16 if may_lower and _is_faster_in_bfloat16(device) else torch.float32
+        dtype = getattr(torch, options.precision)
+    else:
+        dtype = torch.bfloat16 if may_lower and _is_faster_in_bfloat16(device) else torch.float32
+    if dtype == torch.float32:
+        use_full_float32(device)
+    return dtype
+
+
+def use_full_float32(device: torch.device) -> None:
+    """Switch TF32 off for this process. It keeps 10 bits, and cuDNN's convolutions take it unless told not to."""
+    if device.type == "cuda":
+        torch.backends.cuda.matmul.allow_tf32 = False
+        torch.backends.cudnn.allow_tf32 = False
 
 
 def dtype_name(dtype: torch.dtype) -> str:

@@ -13,13 +13,15 @@ def describe(name: str, family: str, options: ModelOptions, **facts: Any) -> dic
     given = {field.name: getattr(options, field.name) for field in fields(options)}
     given |= {option: full_path(given[option]) for option in _PATHS if given[option] is not None}
     del given["trust_remote_code"]  # a run's files must not be able to switch it on
+    del given["concurrency"]  # it moves no score
     record = {"name": name, "family": family, **given, **facts}
     return {key: value for key, value in record.items() if value is not None}
 
 
 def options_of(provenance: dict[str, Any]) -> ModelOptions:
     """The options that load a recorded model again, on this machine's device."""
-    names = {field.name for field in fields(ModelOptions)} - {"device", "trust_remote_code"}
+    # A run's files choose neither what code runs nor where a key is sent.
+    names = {field.name for field in fields(ModelOptions)} - {"device", "trust_remote_code", "base_url"}
     return ModelOptions(**{name: provenance[name] for name in names if provenance.get(name) is not None})
 
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _Z = NormalDist().inv_cdf(0.975)
+FULL_CELL = 30  # rows; the mean of fewer says little
 
 # A weighted sum of group means: each group's row numbers, and its weight.
 Average = list[tuple[np.ndarray, float]]
@@ -63,7 +64,7 @@ class Clusters:
 
     def estimate(self, outcomes: np.ndarray, average: Average) -> Estimate:
         """Wilson's interval, for the number of independent rows that would have the clustered variance."""
-        share = _value(outcomes, average)
+        share = value_of(outcomes, average)
         # At 0% and 100%, or with one photo, the variance is 0 and says nothing. So the count starts from
         # the worst case, where a cluster's rows always agree, and the data outweigh that as clusters grow.
         per_cluster = self._per_cluster(average)
@@ -86,7 +87,7 @@ class Clusters:
 
     def _difference(self, gaps: np.ndarray, average: Average) -> Difference:
         """Test whether the average of the gaps is 0, by their variance about 0."""
-        value, error = _value(gaps, average), math.sqrt(self._variance(average, gaps, centred=False))
+        value, error = value_of(gaps, average), math.sqrt(self._variance(average, gaps, centred=False))
         if error:
             reach, p_value = _Z * error, math.erfc(abs(value) / error / math.sqrt(2))
         else:  # no gap was seen, which bounds their rate as Wilson's interval does at 0%
@@ -102,10 +103,11 @@ class Clusters:
 
     def _variance(self, average: Average, values: np.ndarray, centred: bool = True) -> float:
         members = np.concatenate([group for group, _ in average])
+        centres = _centres(values, average) if centred else [0.0] * len(average)
         influence = np.concatenate(
             [
-                (values[group] - (values[group].mean() if centred else 0.0)) * (weight / len(group))
-                for group, weight in average
+                (values[group] - centre) * (weight / len(group))
+                for (group, weight), centre in zip(average, centres, strict=True)
             ]
         )
         photo, pair, both = (
@@ -122,6 +124,12 @@ class Clusters:
         return int(np.count_nonzero(counted))
 
 
-def _value(outcomes: np.ndarray, average: Average) -> float:
+def _centres(values: np.ndarray, average: Average) -> list[float]:
+    """Each group's mean. A few rows barely vary about their own, so they take that of the whole."""
+    whole = value_of(values, average)
+    return [values[group].mean() if len(group) >= FULL_CELL else whole for group, _ in average]
+
+
+def value_of(outcomes: np.ndarray, average: Average) -> float:
     # Rounded, so that weights such as 1/6 can't turn an exact 1 into 0.9999999999999999.
     return round(math.fsum(weight * outcomes[group].mean() for group, weight in average), 14)

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from ..schemas.errors import InputError
 from ..schemas.manifest import StoredFile
 from ..schemas.rows import with_all_columns
-from .metrics import Metrics
+from .metrics import Metrics, Tally
 
 FORMAT_VERSION = 1
 SUMMARY_FILE = "summary.json"
@@ -33,12 +33,25 @@ class Provenance(msgspec.Struct, kw_only=True):
     corpus_path: str = ""
     images: list[str] = []
 
+    @property
+    def ask(self) -> str | None:
+        """How a chat or served model was asked."""
+        return self.model.get("ask", "yes-no" if self.model.get("family") == "chat" else None)
+
+    def tally(self, rows: pa.Table) -> Tally:
+        return Tally(rows, self.ask, self.corpus.get("options", {}).get("min_scene_match"))
+
 
 class Summary(Metrics, kw_only=True):
     format_version: int = FORMAT_VERSION
     fingerprint: str
-    skipped: int  # rows left out because their picture, or their twin's, is missing or unreadable
+    skipped: int  # rows that could not be scored, and their twins
+    skipped_by: dict[str, int] = {}  # the same, by reason
     skipped_images: int = 0
+    skipped_pictures: list[str] = []  # the first of those, each with its fault
+    unanswered: dict[str, int] = {}  # rows that a server refused or answered unreadably, without twins
+    usage: dict[str, int] = {}  # a server's requests and tokens
+    repeatable: bool = True  # False if a plug-in gave other scores for the same input
     excluded: int = 0  # rows left out by `--exclude-images`, twins included
     provenance: Provenance
     shards: list[StoredFile]
@@ -54,6 +67,10 @@ class Run:
     folder: Path
     summary: Summary
     rows: pa.Table  # the corpus's columns and the scores, sorted by id
+
+    def tally(self, rows: pa.Table | None = None) -> Tally:
+        """The verdicts on all of its rows, or on some of them."""
+        return self.summary.provenance.tally(self.rows if rows is None else rows)
 
 
 def open_run(folder: str | os.PathLike[str]) -> Run:

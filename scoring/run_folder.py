@@ -21,7 +21,6 @@ from ..schemas.errors import OptionError
 from ..schemas.manifest import StoredFile
 from ..schemas.rows import ROWS, fingerprint
 from ..storage.folders import WORK, BusyError, LocalFolder
-from .metrics import Tally
 from .run import FORMAT_VERSION, ROWS_FILE, SCORES_FOLDER, SUMMARY_FILE, Provenance, Summary
 
 _IDENTITY_FILE = "run.json"
@@ -121,7 +120,7 @@ class RunFolder:
                 path.unlink()
         imported = provenance.corpus.get("origin") == "vl-checklist"
         summary = Summary(
-            **msgspec.structs.asdict(Tally(rows).metrics(imported)),
+            **msgspec.structs.asdict(provenance.tally(rows).metrics(imported)),
             skipped=skipped,
             skipped_images=skipped_images,
             excluded=excluded,

@@ -64,7 +64,8 @@ def scored_rows(*records):
         | record
         for n, record in enumerate(records)
     ]
-    scores = [(f"{name}_score", pa.float64()) for name in ("positive", "negative", "paraphrase")]
+    names = ("positive", "negative", "paraphrase", "hidden_positive", "hidden_negative")
+    scores = [(f"{name}_score", pa.float64()) for name in names]
     return pa.Table.from_pylist(filled, pa.schema([*ROWS, *scores]))
 
 
