@@ -6,6 +6,9 @@ SIZES = ("small", "medium", "large")
 LOCATIONS = ("center", "mid", "margin")
 ATTRIBUTE_KINDS = ("color", "material", "size", "state", "action")
 RELATION_KINDS = ("spatial", "action")
+_AXES = (("above", "below"), ("in front of", "behind"), ("to the left of", "to the right of"))
+# "A above B" and "B below A" are one fact.
+CONVERSES = {**dict(_AXES), **{second: first for first, second in _AXES}}
 
 CELLS = (
     *(f"object/size/{size}" for size in SIZES),

@@ -87,6 +87,10 @@ class Job:
     words: WordFiles = WordFiles()
     exclusions: Exclusions = Exclusions()
     sources: Mapping[str, SourceTraits] = field(default_factory=dict)  # by the source's name
+    device: str | None = None  # for the networks and the search; None takes a GPU where there is one
+
+    def traits(self, source: str) -> SourceTraits:
+        return self.sources.get(source, SourceTraits())
 
 
 Output = Batch | Count | Note

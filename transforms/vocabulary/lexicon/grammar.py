@@ -1,46 +1,38 @@
 """Tokens, lemmas and inflection."""
 
+import gzip
 import re
 from functools import cache
+from importlib.resources import files
 from typing import Any
+
+import msgspec
 
 from . import wordnet
 
 ARTICLES = frozenset({"a", "an", "the"})
+_TOKEN = re.compile(r"'s\b|[^\W_]+")
+_PARTS_OF_SPEECH = {"n": "noun", "v": "verb"}
 
 
 @cache
-def _english() -> Any:
-    import spacy
-    from spacy.lookups import load_lookups
-
-    english = spacy.blank("en")
-    lemmatizer: Any = english.add_pipe("lemmatizer", config={"mode": "rule"})
-    lemmatizer.initialize(lookups=load_lookups("en", ["lemma_rules", "lemma_exc", "lemma_index"]))
-    return english
-
-
-@cache
-def _split_chunk(chunk: str) -> tuple[str, ...]:
-    if chunk.isalpha():
-        return (chunk,)
-    return tuple(token.text for token in _english().tokenizer(chunk) if not token.is_punct)
+def _lookups(name: str) -> dict[str, Any]:
+    """One of spaCy's English tables. Importing spaCy itself would take seconds, and load torch."""
+    packed = files("spacy_lookups_data").joinpath(f"data/en_lemma_{name}.json.gz").read_bytes()
+    return msgspec.json.decode(gzip.decompress(packed))
 
 
 def tokens(text: str) -> list[str]:
     """The words of a label, without punctuation and articles."""
-    return [token for chunk in text.split() for token in _split_chunk(chunk) if token not in ARTICLES]
+    return [token for token in _TOKEN.findall(text) if token not in ARTICLES]
 
 
 @cache
 def lemma(word: str, pos: str) -> str | None:
     """The WordNet noun (`n`) or verb (`v`) that a word is a form of, the commoner if there are two."""
-    from spacy.tokens import Doc
-
-    if not word:
-        return None
-    token = Doc(_english().vocab, words=[word], pos=[{"n": "NOUN", "v": "VERB"}[pos]])[0]
-    forms = [word, *_english().get_pipe("lemmatizer").rule_lemmatize(token)]
+    endings, irregular = (_lookups(name)[_PARTS_OF_SPEECH[pos]] for name in ("rules", "exc"))
+    regular = (word.removesuffix(old) + new for old, new in endings if word.endswith(old))
+    forms = [word, *reversed(irregular.get(word, ())), *regular]
     known = [form for form in forms if wordnet.senses(form, pos)]
     if pos == "v" and word.endswith("ing"):
         known = [form for form in known if gerund(form) == word] or known
