@@ -54,3 +54,33 @@ print(sorted(set(sys.modules) & {{"apache_beam", "pyarrow", "numpy", "torch", "p
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert ended.stdout.count("usage: vlfoil") == len(COMMANDS) + 1
     assert ended.stdout.endswith("[]\n")
+
+
+SWALLOWERS = {
+    "finaliser": "class Dying:\n        __del__ = lambda self: press()\n    Dying()",
+    "import": "try:\n        press()\n    except BaseException:\n        pass",
+    "lazy import that keeps the error": (
+        "try:\n        press()\n    except BaseException as error:\n        arguments.error = error\n    commit()"
+    ),
+}
+
+
+@pytest.mark.parametrize("swallower", SWALLOWERS)
+def test_an_interrupt_that_is_swallowed_still_stops_the_command(tmp_path, swallower):
+    script = f"""
+import pathlib, signal, sys, time
+from vlfoil.cli import main
+from vlfoil.cli.commands import models
+from vlfoil.storage.outputs import write_outputs
+press = lambda: signal.raise_signal(signal.SIGTERM)
+commit = lambda: write_outputs("report", {{pathlib.Path("page.html"): "new"}})
+def run(arguments):
+    {SWALLOWERS[swallower]}
+    time.sleep(60)
+models.run = run
+sys.exit(main.main())
+"""
+    command = [sys.executable, "-c", script, "models"]
+    ended = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=50)
+    assert (ended.returncode, ended.stderr) == (130, "vlfoil: interrupted.\n")
+    assert not list(tmp_path.iterdir())
