@@ -30,6 +30,7 @@ REQUIREMENTS = [
     "msgspec>=0.19",
     "numpy>=2",
     "pillow>=11",
+    "platformdirs>=4",
     "polars>=2,<3",
     "protobuf>=5",
     "pyarrow>=21",
@@ -70,6 +71,7 @@ EXTRAS = {
         "playwright",
         "psutil>=6",
         "pytest",
+        "pytest-xdist",
     ],
 }
 

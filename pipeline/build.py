@@ -4,7 +4,7 @@ import inspect
 import logging
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from importlib.util import find_spec
 
 from ..schemas.errors import OptionError, SetupError
@@ -128,4 +128,5 @@ def _image_options(images: ImageFolders) -> tuple[str, ...]:
     """A Python caller's folders as `--images` spells them."""
     if isinstance(images, Mapping):
         return tuple(f"{prefix}={os.fspath(folder)}" for prefix, folder in images.items())
-    return tuple(map(os.fspath, [images] if isinstance(images, str | os.PathLike) else images or ()))
+    folders: Iterable[Address] = [images] if isinstance(images, str | os.PathLike) else images or ()
+    return tuple(os.fspath(folder) for folder in folders)

@@ -1,14 +1,25 @@
-"""The networks that the pipeline hands to a stage. Only a process that calls one loads torch."""
+"""The networks that the pipeline hands to a stage. Only a process that must run one loads torch."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
+from ..models.label_checker import LabelChecker
 from ..models.word_encoder import embed, load_embedder
 from ..schemas.options import Recipe
-from .picture_files import PictureFiles
+from ..transforms.encoders import Inspection
+from .cache import open_cache
+from .inspection.files import PictureFiles
+from .networks import Network
+from .runtime.progress import LISTENER
+
+if TYPE_CHECKING:
+    from ..models.picture_encoder import PictureEncoder
 
 
 def public_name(model: str) -> str:
@@ -25,6 +36,7 @@ class LocalEncoders:
     recipe: Recipe
     files: PictureFiles
     device: str | None
+    build: str  # a network is loaded once for each build, as its files may change between them
 
     def warm_up(self) -> None:
         load_embedder(self.recipe.embedder, self.device)
@@ -39,3 +51,42 @@ class LocalEncoders:
             "embedder_device": model.device.type,
             "embedder_sha256": weights_hash,
         }
+
+    def inspect(self, pictures: pa.Table, labels: pa.Table) -> Inspection:
+        from .inspection.inspector import inspect
+
+        on_picture = partial(LISTENER.get(), 1 / max(1, len(pictures)))
+        with open_cache("pictures") as cache:
+            return inspect(pictures, labels, self.files, self._encoder, self._checker, cache, on_picture)
+
+    def picture_provenance(self) -> dict[str, str]:
+        with open_cache("pictures") as cache:
+            found = _named("picture_encoder", self.recipe.picture_encoder, self._encoder.provenance(cache))
+            if self._checker and self.recipe.check_labels:
+                found |= _named("checker", self.recipe.check_labels, self._checker.provenance(cache))
+        return found
+
+    @property
+    def _encoder(self) -> "Network[PictureEncoder]":
+        return _network(self.build, _load_picture_encoder, self.recipe.picture_encoder, self.device)
+
+    @property
+    def _checker(self) -> Network[LabelChecker] | None:
+        name = self.recipe.check_labels
+        return _network(self.build, LabelChecker, name, self.device) if name else None
+
+
+@lru_cache(maxsize=3)
+def _network(build: str, load: Callable[[str, str | None], Any], name: str, device: str | None) -> Network[Any]:
+    return Network(load, name, device)
+
+
+def _load_picture_encoder(name: str, device: str | None) -> "PictureEncoder":
+    from ..models.picture_encoder import PictureEncoder
+
+    return PictureEncoder(name, device)
+
+
+def _named(role: str, name: str, provenance: dict[str, str]) -> dict[str, str]:
+    facts = {f"{role}_{key}": provenance[key] for key in ("family", "device", "sha256") if provenance.get(key)}
+    return {role: public_name(name), **facts}

@@ -23,9 +23,10 @@ from .exclusions import parse_exclusions
 from .inputs import UserList, list_input, unpacked_size
 from .logs import quiet_beam
 from .outcome import completed, versions
-from .picture_files import PictureFiles
+from .inspection.files import PictureFiles
 from .request import Request
-from .runtime.cores import Cores, usable_cores
+from .runtime.cores import Cores
+from .runtime.pool import usable_cores
 from .site import Scratch, Site
 from .tasks import JOB, REPORTS
 
@@ -59,13 +60,13 @@ def launch(request: Request) -> Manifest:
 
     if not in_process and pictures.local and is_remote(request.scratch or request.out):
         raise OptionError("A cluster's workers can't reach this disk. Give --images in a bucket.")
-    encoders = LocalEncoders(request.recipe, pictures, request.device)
 
     with ExitStack() as stack:
         draft = Draft(out, "dry-run") if dry_run else stack.enter_context(open_draft(out))
         scratch = Scratch(out, f"{draft.home}/scratch")
         if request.scratch and not dry_run:
             scratch = stack.enter_context(_scratch_elsewhere(folder_at(request.scratch), draft))
+        encoders = LocalEncoders(request.recipe, pictures, request.device, draft.home)
         cores = None
         if in_process and not dry_run:
             setup = [partial(_use_storage_options, request.beam_flags)] if uses_stores else []

@@ -10,7 +10,7 @@ from ...schemas.options import EMBEDDER, PICTURE_ENCODER, SAMPLINGS, Recipe
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "Beam's own options, such as --runner, go after these. DATA, --images and --out may be gs:// or s3://."
+    parser.epilog = "Beam's options, such as --runner, go after these. Any folder may be at gs:// or s3://."
     parser.argument_default = argparse.SUPPRESS  # the defaults are those of `vlfoil.build`
     parser.add_argument("data", metavar="DATA", help="a dataset, or a folder of datasets")
     parser.add_argument("--out", required=True, metavar="CORPUS", help="folder for the corpus")

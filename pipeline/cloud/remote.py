@@ -1,5 +1,6 @@
 """A folder at any address that Beam's `FileSystems` knows."""
 
+import errno
 import glob
 import io
 import shutil
@@ -50,6 +51,10 @@ class RemoteFolder:
         with self._as_os_error(name):
             return FileSystems.open(self.address(name), compression_type=_AS_STORED)
 
+    def read(self, name: str) -> bytes:
+        with self._as_os_error(name), FileSystems.open(self.address(name), compression_type=_AS_STORED) as file:
+            return file.read()
+
     def write(self, name: str, data: bytes, *, durable: bool = False) -> None:
         self.upload(name, io.BytesIO(data))
 
@@ -83,7 +88,8 @@ class RemoteFolder:
         try:
             yield
         except Exception as error:  # each store's client has its own types
-            raise OSError(None, _root_cause(error), self.address(name)) from error
+            is_absent = isinstance(error, FileNotFoundError) or getattr(error, "code", None) == 404
+            raise OSError(errno.ENOENT if is_absent else None, _root_cause(error), self.address(name)) from error
 
 
 def _root_cause(error: Exception) -> str:

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from .pool import Call, Pool, thread_limits, wait_for_any
+from .progress import LISTENER, Listener
 from .worker import keep_arrow_from_pandas
 
 Progress = Callable[[float, float | None, str], None]  # work done, work in all, and the current step
@@ -26,6 +27,7 @@ class Cores:
     def __init__(self, workers: int, first_tasks: int, warm_up: Call, setup: Sequence[Call]) -> None:
         self.workers, self._setup = workers, setup
         self.on_progress: Callable[[str, int], None] = lambda step, finished_tasks: None
+        self.on_picture: Listener = lambda share: None
         self._pool: Pool | None = None
         self._embedding: Pool | None = None
         self._loading: Future[Any] | None = None
@@ -36,6 +38,13 @@ class Cores:
             self._renew_pool(first_tasks)
 
     def submit(self, call: Call, embeds: bool) -> Future[Any]:
+        listening = LISTENER.set(self.on_picture)
+        try:
+            return self._submit(call, embeds)
+        finally:
+            LISTENER.reset(listening)
+
+    def _submit(self, call: Call, embeds: bool) -> Future[Any]:
         if not self._pool:
             done: Future[Any] = Future()
             done.set_result(call())
@@ -85,13 +94,6 @@ class Cores:
 def cores_of(build: str) -> Cores | None:
     """None on any other runner, whose workers do the work themselves."""
     return _RUNNING.get(build)
-
-
-def usable_cores() -> int:
-    """Unlike `os.cpu_count`, this knows a container's quota and a batch job's affinity."""
-    from joblib import cpu_count
-
-    return cpu_count()
 
 
 def _import_tasks() -> None:

@@ -12,10 +12,12 @@ import sys
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
 from ...schemas.errors import VlfoilError
+from .progress import LISTENER, Listener
 
 Call = Callable[[], Any]
 
@@ -33,6 +35,19 @@ def thread_limits(threads: int) -> dict[str, str]:
     """The environment that holds the numerical libraries to this many threads."""
     # A thread that spins while it waits takes its core from the others when the machine is shared.
     return {**dict.fromkeys(_THREAD_LIMITS, str(threads)), "OMP_WAIT_POLICY": "PASSIVE"}
+
+
+def thread_count() -> int:
+    """The threads that this process may use."""
+    limit = os.environ.get(_THREAD_LIMITS[0], "")
+    return int(limit) if limit.isdecimal() and int(limit) else usable_cores()
+
+
+def usable_cores() -> int:
+    """Unlike `os.cpu_count`, this knows a container's quota and a batch job's affinity."""
+    from joblib import cpu_count
+
+    return cpu_count()
 
 
 def wait_for_any(futures: Collection[Future[Any]]) -> set[Future[Any]]:
@@ -61,19 +76,27 @@ class _Worker:
             os.close(their_input)
             os.close(their_output)
 
-    def run(self, call: Call) -> Any:
-        try:
+    def run(self, call: Call, listener: Listener) -> Any:
+        with suppress(OSError):  # a dead worker shows when its reply is read
             self._requests.send_bytes(pickle.dumps(call, pickle.HIGHEST_PROTOCOL))
-            reply = self._replies.recv_bytes()
-        except (EOFError, OSError):
-            raise VlfoilError(
-                f"a worker process ended with status {self.process.wait()}. "
-                "If memory ran out, build with fewer --workers."
-            ) from None
-        result, error = pickle.loads(reply)
+        while isinstance(reply := self._receive(), float):
+            listener(reply)
+        result, error = reply
         if error:
             raise error
         return result
+
+    def _receive(self) -> Any:
+        try:
+            reply = self._replies.recv_bytes()
+        except (EOFError, OSError):
+            status = self.process.wait()
+            if status in (-signal.SIGABRT, -signal.SIGSEGV, -signal.SIGILL):
+                cause = f"A library crashed ({signal.Signals(-status).name}); any message of its own is above."
+            else:
+                cause = "If memory ran out, build with fewer --workers."
+            raise VlfoilError(f"a worker process ended with status {status}. {cause}") from None
+        return pickle.loads(reply)
 
 
 class Pool:
@@ -88,9 +111,10 @@ class Pool:
         self.closed = False
 
     def submit(self, call: Call) -> Future[Any]:
-        return self._callers.submit(self._run, call)
+        """What the call tells of its progress goes to the caller's listener, on another thread."""
+        return self._callers.submit(self._run, call, LISTENER.get())
 
-    def _run(self, call: Call) -> Any:
+    def _run(self, call: Call, listener: Listener) -> Any:
         if not hasattr(self._own, "worker"):
             with self._starting:
                 if self.closed:
@@ -98,8 +122,8 @@ class Pool:
                 self._own.worker = _Worker(self._environment)
                 self._workers.append(self._own.worker)
             for step in self._setup:
-                self._own.worker.run(step)
-        return self._own.worker.run(call)
+                self._own.worker.run(step, listener)
+        return self._own.worker.run(call, listener)
 
     def close(self) -> None:
         """End the processes now, whatever they are doing."""

@@ -10,6 +10,7 @@ import traceback
 from multiprocessing.connection import Connection
 
 from ...schemas.errors import VlfoilError
+from .progress import LISTENER
 
 
 def collect_garbage_rarely() -> None:
@@ -22,6 +23,7 @@ def serve() -> None:
     requests = Connection(os.dup(0), writable=False)
     replies = Connection(os.dup(1), readable=False)
     os.dup2(2, 1)  # a library's print must not land among the replies
+    LISTENER.set(replies.send)
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
     while True:

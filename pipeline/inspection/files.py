@@ -4,10 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..storage.folders import Folder, read_file
-from ..storage.pictures import Pictures
-from .addresses import folder_at, is_remote
+from ...storage.pictures import Pictures
+from ..addresses import is_remote
+
+if TYPE_CHECKING:
+    from ..cloud.remote import RemoteFolder
 
 _PREFIXED = re.compile(r"(?:([^=:]*)=)?(.*)", re.DOTALL)
 
@@ -15,7 +19,7 @@ _PREFIXED = re.compile(r"(?:([^=:]*)=)?(.*)", re.DOTALL)
 @dataclass(frozen=True)
 class PictureFiles:
     local: tuple[str, ...] = ()  # as `--images` takes them, with absolute paths
-    remote: tuple[tuple[str, Folder], ...] = ()  # with their prefixes, the longest first
+    remote: tuple[tuple[str, "RemoteFolder"], ...] = ()  # with their prefixes, the longest first
 
     @classmethod
     def parse(cls, options: Sequence[str]) -> "PictureFiles":
@@ -23,7 +27,9 @@ class PictureFiles:
         for option in options:
             prefix, address = _PREFIXED.findall(option)[0]
             if is_remote(address):
-                remote.append((f"{prefix.strip('/')}/".lstrip("/"), folder_at(address)))
+                from ..cloud.remote import RemoteFolder
+
+                remote.append((f"{prefix.strip('/')}/".lstrip("/"), RemoteFolder(address.rstrip("/"))))
             else:
                 local.append(option)
         return cls(tuple(Pictures(local).folders), tuple(sorted(remote, key=lambda pair: -len(pair[0]))))
@@ -32,14 +38,14 @@ class PictureFiles:
     def _on_disk(self) -> Pictures:
         return Pictures(self.local)
 
-    def read(self, image: str) -> bytes | None:
-        """The picture's file, or None if no folder has it."""
+    def find(self, image: str) -> Path | bytes | None:
+        """The picture's file on this disk, or else its bytes from a store. A store that fails raises."""
         if path := self._on_disk.path(image):
-            return path.read_bytes()
+            return path
         for prefix, folder in self.remote:
             if image.startswith(prefix) and ".." not in image.split("/"):
                 try:
-                    return read_file(folder, image.removeprefix(prefix))
+                    return folder.read(image.removeprefix(prefix))
                 except FileNotFoundError:
-                    pass
+                    continue
         return None

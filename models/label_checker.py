@@ -1,0 +1,50 @@
+"""`--check-labels`: a model compares an attribute with its rivals, on the crop of the thing."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from ..schemas.errors import OptionError, VlfoilError
+from .interface import ModelOptions, Picture
+from .loading import load_model
+
+_CONTEXT = 0.1  # of the box's sides, added on each of them
+_UNMOVING = ("name", "weights")  # what provenance holds beside the settings
+_MARGIN = 0.5  # in the model's own scores, which are logits unless it is a plug-in
+
+
+def captions_of(noun: str, attribute: str, rivals: Sequence[str]) -> list[str]:
+    """The label's caption, then its rivals'."""
+    return [f"{word} {noun}" for word in (attribute, *rivals)]
+
+
+def contradicts(scores: np.ndarray) -> bool:
+    """Whether a rival clearly beats the label, given the scores of `captions_of`."""
+    return bool(scores[1:].max() - scores[0] > _MARGIN)
+
+
+class LabelChecker:
+    def __init__(self, name: str, device: str | None) -> None:
+        self._scorer = load_model(name, ModelOptions(device=device, precision="float32"))
+        known = self._scorer.provenance
+        if known.get("ask") == "choice":
+            raise OptionError(f"--check-labels needs a score for each caption, and {name} only makes choices.")
+        self.provenance = {key: str(value) for key, value in known.items() if key not in _UNMOVING}
+        if known["family"] != "plugin":  # whose code may load any weights
+            self.provenance["sha256"] = known.get("weights", "")
+
+    def prepare(self, image: str, picture: Image.Image, box: Sequence[float]) -> Any:
+        x, y, w, h = box
+        left, top = max(0, int(x - _CONTEXT * w)), max(0, int(y - _CONTEXT * h))
+        right, bottom = min(picture.width, x + w + _CONTEXT * w), min(picture.height, y + h + _CONTEXT * h)
+        crop = picture.crop((left, top, max(left + 1, round(right)), max(top + 1, round(bottom))))
+        return self._scorer.prepare(Picture(image, image, None, crop))
+
+    def score(self, prepared: Sequence[Any], captions: Sequence[Sequence[str]]) -> list[np.ndarray]:
+        """For each crop, the scores of its captions."""
+        scores = self._scorer.score(prepared, captions)
+        if not all(np.isfinite(own).all() for own in scores):
+            raise VlfoilError("the model of --check-labels gave a score that is no number.")
+        return scores
