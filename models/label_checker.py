@@ -30,7 +30,9 @@ class LabelChecker:
         self._scorer = load_model(name, ModelOptions(device=device, precision="float32"))
         known = self._scorer.provenance
         if known.get("ask") == "choice":
-            raise OptionError(f"--check-labels needs a score for each caption, and {name} only makes choices.")
+            raise OptionError(
+                f"--check-labels needs a score for each caption, and {name} only makes choices."
+            )
         self.provenance = {key: str(value) for key, value in known.items() if key not in _UNMOVING}
         if known["family"] != "plugin":  # whose code may load any weights
             self.provenance["sha256"] = known.get("weights", "")

@@ -79,7 +79,9 @@ class Cache:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            _LOG.warning("Going on without the cache %s (%s). Delete it, or set VLFOIL_CACHE.", self._path, error)
+            _LOG.warning(
+                "Going on without the cache %s (%s). Delete it, or set VLFOIL_CACHE.", self._path, error
+            )
             self._disconnect()
 
 

@@ -21,9 +21,9 @@ from .addresses import folder_at, is_local, is_remote
 from .encoders import LocalEncoders, public_name
 from .exclusions import parse_exclusions
 from .inputs import UserList, list_input, unpacked_size
+from .inspection.files import PictureFiles
 from .logs import quiet_beam
 from .outcome import completed, versions
-from .inspection.files import PictureFiles
 from .request import Request
 from .runtime.cores import Cores
 from .runtime.pool import usable_cores

@@ -47,4 +47,6 @@ class Tracker:
         pictures, step = float(self._pictures > 0), self._step
         if step == self._picture_step:
             pictures, step = min(1, self._picture_tasks / self._partitions), f"{step} ({self._pictures:,})"
-        self._progress(1000 * (self._pictures_share * pictures + (1 - self._pictures_share) * tasks), 1000, step)
+        self._progress(
+            1000 * (self._pictures_share * pictures + (1 - self._pictures_share) * tasks), 1000, step
+        )

@@ -52,7 +52,10 @@ class RemoteFolder:
             return FileSystems.open(self.address(name), compression_type=_AS_STORED)
 
     def read(self, name: str) -> bytes:
-        with self._as_os_error(name), FileSystems.open(self.address(name), compression_type=_AS_STORED) as file:
+        with (
+            self._as_os_error(name),
+            FileSystems.open(self.address(name), compression_type=_AS_STORED) as file,
+        ):
             return file.read()
 
     def write(self, name: str, data: bytes, *, durable: bool = False) -> None:
@@ -89,7 +92,9 @@ class RemoteFolder:
             yield
         except Exception as error:  # each store's client has its own types
             is_absent = isinstance(error, FileNotFoundError) or getattr(error, "code", None) == 404
-            raise OSError(errno.ENOENT if is_absent else None, _root_cause(error), self.address(name)) from error
+            raise OSError(
+                errno.ENOENT if is_absent else None, _root_cause(error), self.address(name)
+            ) from error
 
 
 def _root_cause(error: Exception) -> str:

@@ -34,7 +34,9 @@ def inspect(
     on_picture: Callable[[], None],
 ) -> Inspection:
     by_picture = defaultdict(list)
-    columns = (labels[name].to_pylist() for name in ("picture", *"xywh", "noun", "attribute", "colors", "rivals"))
+    columns = (
+        labels[name].to_pylist() for name in ("picture", *"xywh", "noun", "attribute", "colors", "rivals")
+    )
     for row, (picture, x, y, w, h, noun, attribute, colors, rivals) in enumerate(zip(*columns, strict=True)):
         by_picture[picture].append(Label(row, (x, y, w, h), noun, attribute, colors or (), rivals or ()))
     looker = Looker(files, encoder, checker, cache)

@@ -142,7 +142,9 @@ class Looker:
                 self._cache.put(key_of(stamp), digest)
         return digest
 
-    def _check_pixels(self, look: Look, file: _File, digest: bytes, box: Box, labels: Sequence[Label]) -> None:
+    def _check_pixels(
+        self, look: Look, file: _File, digest: bytes, box: Box, labels: Sequence[Label]
+    ) -> None:
         if not labels:
             return
         key = key_of("pixels", pixels.VERSION, digest, box)
@@ -151,7 +153,9 @@ class Looker:
         shares = np.frombuffer(known, np.float32)
         look.against_pixels += [label.row for label in labels if pixels.contradicts(shares, label.colors)]
 
-    def _check_scores(self, look: Look, file: _File, digest: bytes, box: Box, labels: Sequence[Label]) -> None:
+    def _check_scores(
+        self, look: Look, file: _File, digest: bytes, box: Box, labels: Sequence[Label]
+    ) -> None:
         if not (self._checker and labels):
             return
         key, unknown = key_of(self._checker_identity, digest, box), {}

@@ -92,7 +92,9 @@ class _Worker:
         except (EOFError, OSError):
             status = self.process.wait()
             if status in (-signal.SIGABRT, -signal.SIGSEGV, -signal.SIGILL):
-                cause = f"A library crashed ({signal.Signals(-status).name}); any message of its own is above."
+                cause = (
+                    f"A library crashed ({signal.Signals(-status).name}); any message of its own is above."
+                )
             else:
                 cause = "If memory ran out, build with fewer --workers."
             raise VlfoilError(f"a worker process ended with status {status}. {cause}") from None

@@ -1,7 +1,7 @@
 """The pixels in a thing's box plainly contradict its colour: "red car" on a box with next to nothing red.
 
-Each colour claims every pixel that it could be in shade, in glare or under tinted light, so the regions overlap
-widely. A label is contradicted only if even this generous share of its box is small.
+Each colour claims every pixel that it could be in shade, in glare or under tinted light, so the regions
+overlap widely. A label is contradicted only if even this generous share of its box is small.
 """
 
 from collections.abc import Collection, Sequence
@@ -10,7 +10,20 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-COLORS = ("white", "black", "gray", "brown", "tan", "red", "orange", "yellow", "green", "blue", "purple", "pink")
+COLORS = (
+    "white",
+    "black",
+    "gray",
+    "brown",
+    "tan",
+    "red",
+    "orange",
+    "yellow",
+    "green",
+    "blue",
+    "purple",
+    "pink",
+)
 VERSION = 1  # of the shares, which are cached
 
 _SAMPLES = 32  # along each side of a box
@@ -57,13 +70,19 @@ def _sample(picture: Image.Image, corners: tuple[float, float, float, float]) ->
     return np.asarray(grid.convert("HSV"), np.float32).transpose(2, 0, 1) / 255
 
 
-def _claims(hue: np.ndarray, saturation: np.ndarray, value: np.ndarray, light: np.ndarray) -> dict[str, np.ndarray]:
+def _claims(
+    hue: np.ndarray, saturation: np.ndarray, value: np.ndarray, light: np.ndarray
+) -> dict[str, np.ndarray]:
     """`light` is the value against the picture's white."""
     chroma = saturation * value
 
     def tinted(first: int, last: int, least_saturation: float) -> np.ndarray:
         # The hue of a nearly black pixel is noise.
-        return ((hue - first) % 360 <= (last - first) % 360) & (saturation >= least_saturation) & (chroma >= 0.04)
+        return (
+            ((hue - first) % 360 <= (last - first) % 360)
+            & (saturation >= least_saturation)
+            & (chroma >= 0.04)
+        )
 
     lamp_or_sky = tinted(15, 60, 0) | tinted(190, 240, 0)
     return {
