@@ -11,19 +11,15 @@ from urllib.parse import urlsplit
 import requests
 
 from ..schemas.errors import InputError, OptionError, VlfoilError
-from ..schemas.taxonomy import SOURCES
-from ..storage.card import TERMS
+from ..transforms.sources.catalogue import SOURCES
+from ..transforms.sources.source import Pictures, Published, Source
 from .annotations import get_annotations
-from .official import Published, annotation_files, picture_archives
 from .pictures import check_space, get_pictures, is_unpacked
 from .staging import staging_in
 from .transfer import Fetcher, FetchFailure, Progress
 
 F = TypeVar("F", bound=Published)
-_HAKE_PICTURES = (
-    "HAKE's pictures are not fetched. Get HICO-DET (hico_20160224_det.tar.gz) as "
-    "https://github.com/DirtyHarryLYL/HAKE/tree/master/Images describes, and unpack it in {folder}."
-)
+_PUBLISHED = {name: source for name, source in SOURCES.items() if source.downloads}
 _HAKE_LARGE = (
     "HAKE-Large's pictures come from seven places, and those from PIC can no longer be had. "
     "Score its rows with --skip-missing."
@@ -45,7 +41,7 @@ class Downloaded:
 def download(
     data: str | os.PathLike[str],
     *,
-    sources: str | Sequence[str] = SOURCES,
+    sources: str | Sequence[str] | None = None,
     images: str | os.PathLike[str] | None = None,
     hake_large: bool = False,
     base_url: str | None = None,
@@ -59,22 +55,26 @@ def download(
     chosen = _checked_sources(sources, hake_large)
     _check_places(base_url, data, images)
     for source in chosen:
-        terms = TERMS[source]
-        notify(f"{terms.title} ({terms.credit}). Terms: {terms.licence}. {terms.address}")
-    if "vaw" in chosen:
-        notify("A corpus built with VAW is for NON-COMMERCIAL research only. --sources can leave it out.")
+        if terms := source.terms:
+            notify(f"{terms.title} ({terms.credit}). Terms: {terms.licence}. {terms.address}")
+        if source.notice:
+            notify(source.notice)
     if hake_large:
         notify(_HAKE_LARGE)
 
+    files = [file for source in chosen for file in source.downloads if hake_large or not file.on_request]
     with requests.Session() as session:
         run = _Run(Fetcher(session, progress), base_url, notify)
         with staging_in(Path(data)) as staging:
-            run.get_all(annotation_files(chosen, hake_large), get_annotations, Path(data), staging)
+            run.get_all(list(dict.fromkeys(files)), get_annotations, Path(data), staging)
         if images is not None:
-            if "hake" in chosen:
-                notify(_HAKE_PICTURES.format(folder=Path(images, "hake")))
+            for source in chosen:
+                if source.pictures_notice:
+                    notify(source.pictures_notice.format(folder=Path(images, source.name)))
             if not run.failures:
-                run.get_pictures(chosen, Path(images))
+                run.get_pictures(
+                    list(dict.fromkeys(one for source in chosen for one in source.pictures)), Path(images)
+                )
     if run.failures:
         advice = (
             "Run the command again to continue, name a mirror with --base-url, or place the files by hand."
@@ -104,7 +104,7 @@ class _Run:
             try:
                 fetched = get(file, address, folder, staging, self.fetcher)
             except FetchFailure as failure:
-                message = f"{address}: {failure}. Save that file as {folder / name}."
+                message = f"{address}: {failure}. Save that file as {folder / file.source / (file.into if get is get_annotations else '') / file.name}."
                 if file.optional:
                     self.notify(f"Left out, as a build can do without it: {message}")
                 else:
@@ -116,24 +116,24 @@ class _Run:
                 if fetched:
                     self.notify(f"Fetched {name}")
 
-    def get_pictures(self, sources: Sequence[str], images: Path) -> None:
-        archives = picture_archives(sources)
+    def get_pictures(self, archives: Sequence[Pictures], images: Path) -> None:
         with staging_in(images) as staging:
             wanted = {one: one.address(self.base_url) for one in archives if not is_unpacked(one, images)}
             check_space(wanted, images, staging, self.fetcher)
             self.get_all(archives, get_pictures, images, staging)
 
 
-def _checked_sources(sources: str | Sequence[str], hake_large: bool) -> list[str]:
+def _checked_sources(sources: str | Sequence[str] | None, hake_large: bool) -> list[Source]:
+    sources = list(_PUBLISHED) if sources is None else sources
     names = [name.strip() for name in (sources.split(",") if isinstance(sources, str) else sources)]
     for name in list(filter(None, names)) or [""]:
-        if name not in SOURCES:
-            close = get_close_matches(name.lower(), SOURCES, n=1)
-            hint = f"Did you mean {close[0]}?" if close else f"Choose among {', '.join(SOURCES)}."
+        if name not in _PUBLISHED:
+            close = get_close_matches(name.lower(), _PUBLISHED, n=1)
+            hint = f"Did you mean {close[0]}?" if close else f"Choose among {', '.join(_PUBLISHED)}."
             raise OptionError(f"--sources: there is no source named {name!r}. {hint}")
     if hake_large and "hake" not in names:
         raise OptionError("--hake-large needs hake among --sources.")
-    return [source for source in SOURCES if source in names]
+    return [source for name, source in _PUBLISHED.items() if name in names]
 
 
 def _check_places(base_url: str | None, *folders: str | os.PathLike[str] | None) -> None:

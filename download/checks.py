@@ -9,21 +9,21 @@ import msgspec
 from ..schemas.errors import InputError
 from ..transforms.sources import faults
 from ..transforms.sources.archives import check_start
-from . import official
+from ..transforms.sources.source import Published
 from .transfer import FetchFailure
 
 
-def check_fetched(name: str, path: Path) -> None:
+def check_fetched(published: Published, path: Path) -> None:
     """Refuse error pages, pointers, a wrong sum and JSON that stops short."""
     try:
         with path.open("rb") as file:
-            check_start(name, file.read(faults.HEAD_BYTES))
+            check_start(published.name, file.read(faults.HEAD_BYTES))
             file.seek(0)
-            if name in official.SHA256:
+            if published.sha256:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
-                if digest != official.SHA256[name]:
-                    raise FetchFailure(f"its SHA-256 is {digest}, not the known {official.SHA256[name]}")
-            elif name.endswith(".json"):
+                if digest != published.sha256:
+                    raise FetchFailure(f"its SHA-256 is {digest}, not the known {published.sha256}")
+            elif published.name.endswith(".json"):
                 msgspec.json.decode(file.read().removeprefix(BOM_UTF8), type=msgspec.Raw)
     except InputError as error:
         raise as_failure(error) from None

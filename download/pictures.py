@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from ..schemas.errors import OptionError
+from ..transforms.sources.source import Pictures
 from .checks import check_fetched
-from .official import Pictures
 from .staging import copy_whole, put_in_place
 from .transfer import Fetcher, FetchFailure, forget_partial, partial_file
 
@@ -47,7 +47,7 @@ def get_pictures(archive: Pictures, address: str, images: Path, staging: Path, f
         return False
     placed, staged = _places(archive, images, staging)
     if not placed.exists() and not staged.exists():
-        fetcher.fetch(address, staged, partial(check_fetched, archive.name))
+        fetcher.fetch(address, staged, partial(check_fetched, archive))
     source = placed if placed.exists() else staged
     try:
         count = _unpack(source, images / archive.folder, staging / "picture", fetcher)

@@ -66,8 +66,7 @@ def read_piece(condense: Condense, site: Site, piece: Piece, unwanted_keys: Sequ
 
 
 def _batches(site: Site, piece: FileRange) -> Iterator[FactBatch]:
-    with site.data.open(piece.file.name) as stream:
-        yield from read_range(stream, piece, site.scratch.load(READING).context)
+    return read_range(site.data.open, piece, site.scratch.load(READING).context)
 
 
 def find_listed_photos(site: Site, piece: Piece) -> Tagged:

@@ -1,17 +1,20 @@
 """Readers of the annotation files: plan what to read, load the small files, then read each range."""
 
 from .context import Context
-from .plan import RANGE_BYTES, FileRange, InputFile, Plan, plan_reading
-from .ranges import FactBatch, read_range
-from .side_files import load_context
+from .listing import Listing
+from .plan import RANGE_BYTES, WHAT_DATA_HOLDS, Plan, plan_reading
+from .ranges import FactBatch, load_context, read_range
+from .source import FileRange, InputFile
 from .tally import Rejected, Tally, check_rejections
 
 __all__ = [
     "RANGE_BYTES",
+    "WHAT_DATA_HOLDS",
     "Context",
     "FactBatch",
     "FileRange",
     "InputFile",
+    "Listing",
     "Plan",
     "Rejected",
     "Tally",

@@ -20,6 +20,10 @@ def is_bundle(name: str) -> bool:
     return name.endswith(".tar.gz")
 
 
+def _holds_several(name: str) -> bool:
+    return is_bundle(name) or "." not in basename(unpacked_name(name))
+
+
 def unpacked_name(name: str) -> str:
     return name.removesuffix(".zip") if name.endswith(".zip") else name.removesuffix(".gz")
 
@@ -31,7 +35,7 @@ def check_start(name: str, head: bytes) -> None:
         return
     faults.start_of_text(name, head)
     if is_archive:
-        remedy = f"If it is already unpacked, name it {basename(unpacked_name(name))}; else fetch it again"
+        remedy = f"If it is already unpacked, name it {basename(unpacked_name(name))}; else put the whole archive in its place"
         raise InputError(name, "byte 0", "the file is not the archive that its name says", remedy)
 
 
@@ -53,10 +57,10 @@ def read_members(
         for member, opened in _members(stream, name, pattern):
             found = True
             if member not in skip:
-                yield from read(opened, f"{name}/{member}" if is_bundle(name) else name)
+                yield from read(opened, f"{name}/{member}" if _holds_several(name) else name)
     except _DAMAGE as error:
         problem = f"the archive is truncated or damaged ({error})"
-        raise InputError(name, f"byte {stream.tell()}", problem, faults.FETCH_AGAIN) from None
+        raise InputError(name, f"byte {stream.tell()}", problem, faults.MEND) from None
     if not found:
         raise InputError(name, "", f"the archive holds no {pattern}", faults.WRONG_FILE)
 

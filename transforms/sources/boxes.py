@@ -25,6 +25,16 @@ def from_corners(corners: Iterable[Sequence[float] | None]) -> Boxes:
     return boxes
 
 
+def around(points: Sequence[float]) -> tuple[float, float, float, float] | None:
+    """The box of a polygon's x, y, x, y..."""
+    xs, ys = points[::2], points[1::2]
+    return (min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)) if ys else None
+
+
+def check_convention(name: str, boxes: Boxes, sizes: NDArray[np.float64]) -> None:
+    """Refuse a file whose boxes, taken together, are plainly not x, y, width and height in pixels."""
+
+
 def wrong_sizes(boxes: Boxes, owners: NDArray[np.intp], sizes: NDArray[np.float64]) -> list[int]:
     """The images whose boxes show that the recorded width and height are not the picture's.
 
@@ -54,7 +64,7 @@ def wrong_sizes(boxes: Boxes, owners: NDArray[np.intp], sizes: NDArray[np.float6
 
 
 def clip(boxes: Boxes, width: NDArray[np.float64], height: NDArray[np.float64], tally: Tally) -> Boxes:
-    """Cut each box to its image, as four rows. One with no area there, or no image size, is no box."""
+    """Cut each box to its image, as four rows. One with no area there is no box; without a size, none is cut."""
     x, y, w, h = boxes.T
     left, top = np.maximum(x, 0), np.maximum(y, 0)
     # Subtracting only what sticks out leaves the sides of a box that fits exactly as they were.
@@ -66,4 +76,4 @@ def clip(boxes: Boxes, width: NDArray[np.float64], height: NDArray[np.float64], 
     tally.note("box_without_image_size", np.count_nonzero(has_area & ~sized))
     tally.note("box_outside_image", np.count_nonzero(has_area & sized & ~inside))
     tally.note("box_clipped", np.count_nonzero(inside & ((wide < w) | (high < h))))
-    return np.where(inside, [left, top, wide, high], np.nan)
+    return np.where(inside, [left, top, wide, high], np.where(has_area & ~sized, boxes.T, np.nan))

@@ -7,22 +7,30 @@ from ...schemas.errors import InputError
 
 MAX_RECORD_BYTES = 8 << 20
 HEAD_BYTES = 4096
-FETCH_AGAIN = "Mend the file, or delete it and fetch it again with `vlfoil download`"
+MEND = "Mend the file, or export or copy it again"
+_PULL = "Run `git lfs pull` where it came from"
 WRONG_FILE = "It is probably another file under this name; put the right one in its place"
 _SAVE_AS_UTF8 = "Save the file as UTF-8"
 _SIGNATURES = (
-    (rb"\s*\Z", "the file is empty", FETCH_AGAIN),
-    (
-        rb"version https://git-lfs",
-        "the file is a Git LFS pointer, not the data",
-        "Run `git lfs pull` where it came from, or delete it and fetch it with `vlfoil download`",
-    ),
-    (rb"(?i)\s*<[!?a-z]", "the file is a web page, not the data", FETCH_AGAIN),
+    (rb"\s*\Z", "the file is empty", MEND),
+    (rb"version https://git-lfs", "the file is a Git LFS pointer, not the data", _PULL),
+    (rb"(?i)\s*<[!?a-z]", "the file is a web page, not the data", MEND),
     (rb"PK\x03\x04", "the file is a zip archive", "Unpack it, or add .zip to its name"),
     (rb"\x1f\x8b", "the file is compressed with gzip", "Unpack it, or add .gz to its name"),
-    (rb"\0{8}", "the file holds only zero bytes here", FETCH_AGAIN),
+    (rb"\0{8}", "the file holds only zero bytes here", MEND),
     (rb"(?s)\xff\xfe|\xfe\xff|.?\0", "the text is UTF-16 or UTF-32, not UTF-8", _SAVE_AS_UTF8),
 )
+
+
+def of_published_file(error: InputError) -> InputError:
+    """The same finding, with the remedy that only a published file has."""
+    *finding, remedy = error.args
+    mend = {MEND: "Mend the file", _PULL: _PULL}.get(remedy)
+    return (
+        InputError(*finding, f"{mend}, or delete it and fetch it again with `vlfoil download`")
+        if mend
+        else error
+    )
 
 
 def start_of_text(name: str, head: bytes) -> int:
@@ -45,7 +53,7 @@ def check_utf8(name: str, text: bytes, offset: int = 0) -> None:
 
 
 def cut_off(name: str, place: str) -> InputError:
-    return InputError(name, place, "the file is truncated: it stops before its JSON ends", FETCH_AGAIN)
+    return InputError(name, place, "the file is truncated: it stops before its JSON ends", MEND)
 
 
 def too_large(name: str, place: str) -> InputError:
@@ -71,6 +79,4 @@ def unreadable_json(name: str, text: bytes, offset: int, error: Exception) -> In
     found = re.fullmatch(r"JSON is malformed: (.*) \(byte (\d+)\)", str(error))
     problem, place = (found[1], int(found[2])) if found else (str(error), 0)
     near = text[place : place + 20].decode(errors="replace")
-    return InputError(
-        name, f"byte {offset + place}", f"the JSON is broken at {near!r} ({problem})", FETCH_AGAIN
-    )
+    return InputError(name, f"byte {offset + place}", f"the JSON is broken at {near!r} ({problem})", MEND)

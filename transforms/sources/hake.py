@@ -1,22 +1,37 @@
 """HAKE: people's interactions with objects, and the states of their body parts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
+from ...schemas.errors import InputError
 from ...schemas.facts import Fact
-from ...schemas.images import image_key
+from ...schemas.manifest import Terms
+from ..batches import SourceTraits
+from . import faults
 from .boxes import from_corners
-from .context import Context, Interaction
+from .context import Context
+from .names import phrase
+from .readers import json_object
 from .records import Records
-from .table import BAD_PATH, FactTable, clean, image_table, owners_of, stays_inside, strings
+from .side_file import SideFile
+from .source import Published, Source
+from .table import BAD_PATH, FactTable, image_table, owners_of, stays_inside, strings
 from .tally import Tally
 
 # By `human_part`; `partstate` counts from 0 within that part's lines of Part_State_76.txt.
 BODY_PARTS = ("foot", "leg", "leg", "foot", "hip", "head", "hand", "arm", "arm", "hand")
 _NONE = "no interaction"
+
+
+class Interaction(NamedTuple):
+    """A line of the list of interactions."""
+
+    object: str
+    verb: str
 
 
 class PartState(Struct, gc=False, frozen=True):
@@ -43,24 +58,24 @@ def parse_interaction(line: str) -> tuple[int, Interaction] | None:
     fields = line.split()
     if len(fields) != 3 or not fields[0].isdecimal():
         return None
-    return int(fields[0]), Interaction(_spelled(fields[1]), _spelled(fields[2]))
+    return int(fields[0]), Interaction(phrase(fields[1]), phrase(fields[2]))
 
 
 def parse_part_state(line: str) -> tuple[str, str] | None:
     """Read "foot: stand on"."""
-    part, _, state = map(_spelled, line.partition(":"))
+    part, _, state = map(phrase, line.partition(":"))
     return (part, state) if part in BODY_PARTS and state else None
 
 
 def read_images(records: Records[Image], context: Context, facts: FactTable) -> None:
-    known = context.interactions
+    known = context.kept["hake interactions"]
     records.keep(
         [not image.labels or any(label.hoi_id in known for label in image.labels) for image in records.items],
         "none of its hoi_ids is in hake/hico_hoi_list.txt",
     )
     records.keep(list(map(stays_inside, _paths(records))), BAD_PATH)
     paths, tally = _paths(records), records.tally
-    keys = [image_key(path, context.coco_ids) for path in paths]
+    keys = list(map(context.key_of, paths))
     facts.start(image_table(paths, keys, [_size(image.labels, tally) for image in records.items]))
 
     groups = [[label for label in image.labels if label.hoi_id in known] for image in records.items]
@@ -75,17 +90,13 @@ def read_images(records: Records[Image], context: Context, facts: FactTable) -> 
     words = (column.take(acting) for column in (people, verbs, objects))
     facts.add(Fact.RELATION, owners[acting], *words, about=(doers[acting], targets[acting]))
 
-    if context.part_states:
-        rows, parts, states = _part_states(labels, context, tally)
+    if listed := context.kept.get("hake part states"):
+        rows, parts, states = _part_states(labels, listed, tally)
         facts.add(
             Fact.PART, owners[rows], parts, states, objects.take(rows), about=(doers[rows], targets[rows])
         )
     else:
         tally.note("part_state_without_list", sum(len(label.action_labels) for label in labels))
-
-
-def _spelled(words: str) -> str:
-    return clean(words.replace("_", " "))
 
 
 def _paths(records: Records[Image]) -> list[str]:
@@ -104,14 +115,14 @@ def _size(labels: Sequence[Label], tally: Tally) -> tuple[float | None, float | 
 
 
 def _part_states(
-    labels: Sequence[Label], context: Context, tally: Tally
+    labels: Sequence[Label], listed: Mapping[str, Sequence[str]], tally: Tally
 ) -> tuple[np.ndarray, list[str], list[str]]:
     """Each label's number, part and state, with left and right as one."""
-    named = [(part, state) for part, states in context.part_states.items() for state in states]
+    named = [(part, state) for part, states in listed.items() for state in states]
     numbers = {
         PartState(side, index): named.index((part, state))
         for side, part in enumerate(BODY_PARTS)
-        for index, state in enumerate(context.part_states.get(part, ()))
+        for index, state in enumerate(listed.get(part, ()))
     }
     groups = [label.action_labels for label in labels]
     found = np.array([numbers.get(state, -1) for state in chain.from_iterable(groups)], np.intp)
@@ -120,3 +131,51 @@ def _part_states(
     rows, found = np.divmod(np.unique((owners_of(groups) * len(named) + found)[shown]), len(named))
     parts, states = (strings(column).take(found) for column in zip(*named, strict=True))
     return rows, parts, states
+
+
+def _load_interactions(file: SideFile, context: Context) -> None:
+    context.kept["hake interactions"] = dict(file.lines(parse_interaction))
+
+
+def _load_part_states(file: SideFile, context: Context) -> None:
+    listed = file.lines(parse_part_state)
+    if file.tally.rejected:  # states go by their line's number, so one lost line shifts the rest
+        problem = "the line is not of the form `hand: hold`"
+        raise InputError(file.name, file.tally.rejected[0].place, problem, faults.MEND)
+    context.kept["hake part states"] = {part: [s for p, s in listed if p == part] for part, _ in listed}
+
+
+_HOME = "https://raw.githubusercontent.com/DirtyHarryLYL/HAKE/master"
+_HICO, _LARGE = "hico-det-*-set-instance-level.json", "hake_large_annotation.json"
+_LISTS = {"hico_hoi_list.txt": _load_interactions, "Part_State_76.txt": _load_part_states}
+
+SOURCE = Source(
+    name="hake",
+    readers=dict.fromkeys((_HICO, _LARGE), json_object(Image, read_images)),
+    side_files=_LISTS,
+    required=("hake/hico_hoi_list.txt",),
+    traits=SourceTraits(trusted_names=False, paper_sizes=True, describes_scenes=False),
+    terms=Terms(
+        "HAKE, which extends HICO",
+        "Li et al., 2020; Chao et al., 2018",
+        "MIT",
+        "https://github.com/DirtyHarryLYL/HAKE",
+    ),
+    downloads=(
+        *(Published("hake", name, f"{_HOME}/Config") for name in _LISTS),
+        Published(
+            "hake",
+            "hico-det-instance-level.tar.gz",
+            f"{_HOME}/Annotations",
+            sha256="ecc1f1227dac8f73bf790e19b9a14861f5f1c23ea1b176401c161efd641e5b1e",
+            holds=_HICO,
+        ),
+        Published(
+            "hake", "hake_large_annotation.tar.gz", f"{_HOME}/Annotations", holds=_LARGE, on_request=True
+        ),
+    ),
+    pictures_notice=(
+        "HAKE's pictures are not fetched. Get HICO-DET (hico_20160224_det.tar.gz) as "
+        "https://github.com/DirtyHarryLYL/HAKE/tree/master/Images describes, and unpack it in {folder}."
+    ),
+)

@@ -1,20 +1,25 @@
-"""Turn one range of an annotation file into tables of facts."""
+"""Carry out a plan: load its side files, then turn each range into tables of facts."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import IO, Any, NamedTuple
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, NamedTuple
 
 import pyarrow as pa
 
-from . import hake, scenes, swig, vaw, vg
+from ...schemas.errors import InputError
+from . import faults, own_words
 from .archives import read_members
+from .catalogue import SOURCES
 from .context import Context
-from .lines import read_lines
-from .plan import FileRange, InputFile
-from .records import Records, collector_paused, decode_records
-from .splitter import ARRAY, OBJECT, read_chunks
+from .listing import Opener
+from .photo_keys import assign_keys
+from .plan import Plan
+from .records import collector_paused
+from .side_file import SideFile
+from .source import FileRange, InputFile, Opened
 from .table import FactTable
-from .tally import Tally
+from .tally import Tally, check_rejections
 
 BATCH_ROWS = 250_000
 
@@ -24,50 +29,60 @@ class FactBatch(NamedTuple):
     tally: Tally  # of this batch's records alone
 
 
-class _Reader(NamedTuple):
-    brackets: bytes | None  # None for JSON Lines
-    shape: type
-    read: Callable[[Records[Any], Context, FactTable], None]
+def load_context(plan: Plan, open_file: Opener) -> tuple[Context, dict[str, Tally]]:
+    """Read the plan's side files, account for the records of each, and give every photo its key."""
+    context = Context()
+    with collector_paused():
+        tallies = {file.name: _load_side_file(file, context, open_file) for file in plan.side_files}
+        photos = {source: list(found.survey(context)) for source, found in plan.found.items()}
+        assign_keys(photos, context)
+    return context, tallies
 
 
-_READERS = {
-    "vg/objects.json": _Reader(ARRAY, vg.Objects, vg.read_objects),
-    "vg/attributes.json": _Reader(ARRAY, vg.Attributes, vg.read_attributes),
-    "vg/relationships.json": _Reader(ARRAY, vg.Relations, vg.read_relations),
-    "vaw": _Reader(ARRAY, vaw.Instance, vaw.read_instances),
-    "swig": _Reader(OBJECT, swig.Situation, swig.read_situations),
-    "hake": _Reader(OBJECT, hake.Image, hake.read_images),
-}
-_SCENES = _Reader(None, scenes.Scene, scenes.read_scenes)
+def _load_side_file(file: InputFile, context: Context, open_file: Opener) -> Tally:
+    tally = Tally()
+    load = SOURCES[file.kind].side_files[file.role] if file.kind else own_words.load
+
+    def load_member(stream: IO[bytes], name: str) -> Iterator[None]:
+        yield load(SideFile(stream, name, file.source, tally), context)
+
+    with _with_remedy(file):
+        with open_file(file.name) as stream:
+            list(read_members(stream, file.name, file.holds, load_member))
+        check_rejections(file.name, tally.read, len(tally.rejected), next(iter(tally.rejected), None))
+    return tally
 
 
-def read_range(stream: IO[bytes], piece: FileRange, context: Context) -> Iterator[FactBatch]:
-    """Read a range from its file's raw, seekable stream, which stands at the file's start."""
+def read_range(open_file: Opener, piece: FileRange, context: Context) -> Iterator[FactBatch]:
     file = piece.file
-    reader = _reader_of(file)
+    facts = FactTable(file.source, context.renames_of(file.source))
 
-    def decode(opened: IO[bytes], name: str) -> Iterator[Records[Any]]:
-        if reader.brackets is None:
-            return read_lines(opened, name, reader.shape, piece.start, piece.stop)
-        to_records = partial(decode_records, name, reader.shape, reader.brackets)
-        return read_chunks(opened, name, reader.brackets, to_records, piece.start, piece.stop)
+    def read(stream: IO[bytes], name: str) -> Iterator[Tally]:
+        return (
+            SOURCES[file.kind].readers[file.role].read(Opened(stream, name, piece, context, open_file), facts)
+        )
 
-    chunks = read_members(stream, file.name, file.role, decode, file.skip)
-    while True:
-        facts, tally = FactTable(file.source), Tally()
-        with collector_paused():
-            for records in chunks:
-                if records.items:
-                    reader.read(records, context, facts)
-                tally.add(records.tally)
-                tally.check_start(file.name)
-                records.items.clear()  # so that the next chunk reuses memory that is still in the cache
-                if facts.rows >= BATCH_ROWS:
-                    break
-        yield FactBatch(facts.finish(tally), tally)
-        if facts.rows < BATCH_ROWS:
-            return
+    with _with_remedy(file), io.BytesIO() if file.members else open_file(file.name) as stream:
+        steps = read_members(stream, file.name, file.holds, read, file.skip)
+        more = True
+        while more:
+            tally, more = Tally(), False
+            with collector_paused():
+                for added in steps:
+                    tally.add(added)
+                    tally.check_start(file.name)
+                    if more := facts.rows >= BATCH_ROWS:
+                        break
+            yield FactBatch(facts.finish(tally), tally)
 
 
-def _reader_of(file: InputFile) -> _Reader:
-    return _READERS.get(f"{file.source}/{file.role}") or _READERS.get(file.source, _SCENES)
+@contextmanager
+def _with_remedy(file: InputFile) -> Iterator[None]:
+    """Only a published file can be fetched again."""
+    try:
+        yield
+    except InputError as error:
+        source = SOURCES.get(file.kind)
+        if source and not source.find:
+            raise faults.of_published_file(error) from None
+        raise

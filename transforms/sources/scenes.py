@@ -1,5 +1,7 @@
-"""A user's own annotations: one scene a line, and a file of the field's words."""
+"""A user's own annotations: one scene a line."""
 
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from typing import Annotated
 
@@ -7,12 +9,15 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ...schemas.facts import Fact
-from ...schemas.images import image_key
-from ...schemas.taxonomy import ATTRIBUTE_KINDS
+from .archives import read_members
 from .boxes import from_extents
 from .context import Context
+from .lines import read_lines
+from .listing import SourceFolder, as_path
+from .readers import json_lines
 from .records import Records
-from .table import BAD_PATH, FactTable, clean, image_table, owners_of, stays_inside, strings
+from .source import Found, Photo, Source
+from .table import BAD_PATH, FactTable, image_table, owners_of, stays_inside, strings
 from .vg import Id, add_attributes
 
 _Side = Annotated[float, Meta(ge=1)]
@@ -40,7 +45,7 @@ class Scene(Struct, gc=False):
     coco_id: Id | None = None
 
     def __post_init__(self) -> None:
-        self.image = self.image.strip().replace("\\", "/").removeprefix("./")
+        self.image = as_path(self.image)
         if not stays_inside(self.image):
             raise ValueError(BAD_PATH)
         if not (self.width and self.height) and any(thing.box for thing in self.objects):
@@ -53,26 +58,9 @@ class Scene(Struct, gc=False):
             raise ValueError(f"a relation names {min(unknown)!r}, which is no object's `id`")
 
 
-class OwnWords(Struct, forbid_unknown_fields=True):
-    """`words.json`."""
-
-    classes: dict[str, list[str]] = {}
-    opposites: list[Annotated[list[str], Meta(min_length=2)]] = []
-
-    def __post_init__(self) -> None:
-        if unknown := self.classes.keys() - ATTRIBUTE_KINDS:
-            raise ValueError(f"the class {min(unknown)!r} is none of {', '.join(ATTRIBUTE_KINDS)}")
-        words = [word for listed in self.classes.values() for word in set(map(clean, listed))]
-        if len(set(words)) < len(words):
-            raise ValueError(f"{max(sorted(words), key=words.count)!r} is in two classes")
-
-
 def read_scenes(records: Records[Scene], context: Context, facts: FactTable) -> None:
     scenes = records.items
-    keys = [
-        image_key(scene.image, context.coco_ids) if scene.coco_id is None else f"coco/{scene.coco_id}"
-        for scene in scenes
-    ]
+    keys = [context.key_of(scene.image) for scene in scenes]
     facts.start(image_table([s.image for s in scenes], keys, [(s.width, s.height) for s in scenes]))
     groups = [scene.objects for scene in scenes]
     things, owners = list(chain.from_iterable(groups)), owners_of(groups)
@@ -91,3 +79,26 @@ def read_scenes(records: Records[Scene], context: Context, facts: FactTable) -> 
     second = np.array([places[n, str(relation.object)] for n, relation in kept], np.intp)
     words = (names.take(first), [relation.predicate for _, relation in kept], names.take(second))
     facts.add(Fact.RELATION, owners[first], *words, about=(numbers[first], numbers[second]))
+
+
+class _Named(Struct, gc=False):
+    image: str
+    coco_id: int | None = None
+
+
+def find(folder: SourceFolder) -> Found | None:
+    files = SOURCE.files_by_name(
+        folder, [p for p in folder.documents if "/" not in p.removeprefix(folder.root)]
+    )
+
+    def survey(context: Context) -> Iterator[Photo]:
+        for file in files:
+            with folder.data.open(file.name) as stream:
+                read = partial(read_lines, shape=_Named, start=0, stop=None)
+                for records in read_members(stream, file.name, file.holds, read):
+                    yield from (Photo(as_path(scene.image), scene.coco_id) for scene in records.items)
+
+    return Found(files, survey=survey) if files else None
+
+
+SOURCE = Source(name="scenes", find=find, readers={"*.jsonl": json_lines(Scene, read_scenes)})

@@ -49,7 +49,7 @@ def read_chunks(
     `decode` must raise `msgspec.DecodeError` on broken JSON, and may be called again on a part of that chunk.
     """
     head = stream.read(faults.HEAD_BYTES)
-    opening = _after_opening(name, head, brackets)
+    opening = after_opening(name, head, brackets)
     begin: int | None = opening
     end, pending = None, head[opening:]
     if start or stop is not None:
@@ -58,11 +58,11 @@ def read_chunks(
         if begin == end:
             return
         if begin is None or (end is not None and end < begin):
-            raise InputError(name, f"after byte {start}", "the JSON is broken", faults.FETCH_AGAIN)
+            raise InputError(name, f"after byte {start}", "the JSON is broken", faults.MEND)
         stream.seek(begin)
         pending = b""
     assert begin is not None
-    cutter = _Cutter(name, brackets, opening, begin, pending)
+    cutter = Cutter(name, brackets, opening, begin, pending)
     while True:
         wanted = min(max(sizes.chunk, len(cutter.pending)), sizes.record + 1 - len(cutter.pending))
         if end is not None:
@@ -78,7 +78,7 @@ def read_chunks(
         yield from cutter.take_whole_records(decode, sizes)
 
 
-def _after_opening(name: str, head: bytes, brackets: bytes) -> int:
+def after_opening(name: str, head: bytes, brackets: bytes) -> int:
     text = head[faults.start_of_text(name, head) :].lstrip()
     if text[:1] != brackets[:1]:
         problem = f"the file does not start as a JSON {'array' if brackets == ARRAY else 'object'}"
@@ -107,7 +107,7 @@ def _boundary(stream: IO[bytes], offset: int, sizes: Sizes) -> int | None:
 
 
 @dataclass
-class _Cutter:
+class Cutter:
     """Bytes that were read and not yet decoded. They start between two records."""
 
     name: str
@@ -130,7 +130,7 @@ class _Cutter:
         if ends := record_ends(self.pending):
             yield self.take(ends[-1], decode)
         elif len(self.pending) > sizes.record:
-            self._refuse_pending()
+            self.refuse_pending(sizes.record)
 
     def take(self, length: int, decode: Callable[[Chunk], T], ends_file: bool = False) -> T:
         chunk = self._chunk(length, b"" if ends_file else self.brackets[1:])
@@ -139,9 +139,12 @@ class _Cutter:
             decoded = decode(chunk)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise faults.unreadable_json(self.name, chunk.text, chunk.offset, error) from None
+        self.skip(length)
+        return decoded
+
+    def skip(self, length: int) -> None:
         self.offset += length
         self.pending = self.pending[length:]
-        return decoded
 
     def _chunk(self, length: int, closing: bytes) -> Chunk:
         skipped = 0
@@ -150,16 +153,18 @@ class _Cutter:
                 skipped = comma.end()
             elif not _FILE_END.match(self.pending, 0, length):
                 problem = "the JSON is broken (expected a comma and then a record)"
-                raise InputError(self.name, f"byte {self.offset}", problem, faults.FETCH_AGAIN)
+                raise InputError(self.name, f"byte {self.offset}", problem, faults.MEND)
         text = b"".join((self.brackets[:1], memoryview(self.pending)[skipped:length], closing))
         return Chunk(text, self.offset + skipped - 1)
 
-    def _refuse_pending(self) -> None:
-        """No record ends within the limit: either it is too large, or a fault hides its end."""
+    def refuse_pending(self, limit: int) -> None:
+        """No record ends within the limit: it is too large or cut off, or a fault hides its end."""
         chunk = self._chunk(len(self.pending), b"")
         try:
             msgspec.json.decode(chunk.text, type=msgspec.Raw)
         except (msgspec.DecodeError, RecursionError) as error:
             if not faults.is_cut_off(error):
                 raise faults.unreadable_json(self.name, chunk.text, chunk.offset, error) from None
+        if len(self.pending) <= limit:
+            raise faults.cut_off(self.name, f"byte {self.offset + len(self.pending)}")
         raise faults.too_large(self.name, f"byte {self.offset}")

@@ -10,12 +10,18 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from ...schemas.facts import Fact
+from ...schemas.manifest import Terms
+from ..batches import SourceTraits
 from ..vocabulary.lexicon.names import everyday_name
-from .abstracts import PLACE, Frame
+from .abstracts import PLACE, Frame, parse_abstract
 from .boxes import from_corners
 from .context import Context
+from .names import clean
+from .readers import json_object
 from .records import Records
-from .table import BAD_PATH, FactTable, Things, clean, image_table, owners_of, stays_inside, strings
+from .side_file import SideFile
+from .source import Pictures, Published, Source
+from .table import BAD_PATH, FactTable, Things, image_table, owners_of, stays_inside, strings
 
 _name_of = lru_cache(maxsize=1 << 15)(everyday_name)
 
@@ -53,7 +59,7 @@ class _Votes:
         ballots = list(chain.from_iterable(groups))
         roles = strings(list(chain.from_iterable(ballots))).dictionary_encode()
         nouns = strings([noun or "" for ballot in ballots for noun in ballot.values()]).dictionary_encode()
-        ids, glosses = [noun.strip() for noun in nouns.dictionary.to_pylist()], context.noun_glosses
+        ids, glosses = [noun.strip() for noun in nouns.dictionary.to_pylist()], context.kept["swig nouns"]
         named = [_name_of(noun, glosses[noun]) if glosses.get(noun) else "" for noun in ids]
         noun = nouns.indices.to_numpy()
         filled = np.array(list(map(bool, named)), bool)[noun]
@@ -79,11 +85,13 @@ class _Votes:
 
 
 def read_situations(records: Records[Situation], context: Context, facts: FactTable) -> None:
-    known = [clean(item.verb) in context.frames for item in records.items]
+    known = [clean(item.verb) in context.kept["swig verbs"] for item in records.items]
     records.keep(known, "the verb is not in swig/imsitu_space.json")
     records.keep(list(map(stays_inside, records.keys)), BAD_PATH)
     items, paths = records.items, [f"swig/{name}" for name in records.keys]
-    facts.start(image_table(paths, paths, [(item.width, item.height) for item in items]))
+    facts.start(
+        image_table(paths, list(map(context.key_of, paths)), [(item.width, item.height) for item in items])
+    )
 
     votes = _Votes(records, context)
     agreed, others = (votes.distinct[votes.agreed[votes.distinct] == wanted] for wanted in (True, False))
@@ -94,7 +102,7 @@ def read_situations(records: Records[Situation], context: Context, facts: FactTa
     facts.add(Fact.HINT, votes.image[others], votes.words(others))
 
     verbs = strings([clean(item.verb) for item in items]).dictionary_encode()
-    frames = [context.frames[verb] for verb in verbs.dictionary.to_pylist()]
+    frames = [context.kept["swig verbs"][verb] for verb in verbs.dictionary.to_pylist()]
     _add_links(votes, frames, verbs.indices.to_numpy()[votes.image], things[votes.choice], facts)
 
 
@@ -133,3 +141,33 @@ def _add_links(
         rows = linked[chosen[linked]]
         said = (votes.words(subject[rows]), words.take(slot[rows]), votes.words(rows))
         facts.add(fact, votes.image[rows], *said, about=(things[subject[rows]], things[rows]))
+
+
+def _load_space(file: SideFile, context: Context) -> None:
+    space = file.document(Space)
+    context.kept["swig nouns"] = {noun: entry.gloss for noun, entry in space.nouns.items()}
+    context.kept["swig verbs"] = {
+        clean(verb): parse_abstract(clean(verb), entry.abstract, {*entry.order, *entry.roles})
+        for verb, entry in space.verbs.items()
+    }
+
+
+_HOME = "https://raw.githubusercontent.com/allenai/swig/master/SWiG_jsons"
+_PICTURES = "https://swig-data-weights.s3.us-east-2.amazonaws.com"
+_SPLITS = ("train.json", "dev.json", "test.json")
+
+SOURCE = Source(
+    name="swig",
+    readers=dict.fromkeys(_SPLITS, json_object(Situation, read_situations)),
+    side_files={"imsitu_space.json": _load_space},
+    required=("swig/imsitu_space.json",),
+    traits=SourceTraits(trusted_names=False, paper_sizes=True, describes_scenes=False),
+    terms=Terms(
+        "SWiG, which extends imSitu",
+        "Pratt et al., 2020; Yatskar et al., 2016",
+        "MIT",
+        "https://github.com/allenai/swig",
+    ),
+    downloads=tuple(Published("swig", name, _HOME) for name in ("imsitu_space.json", *_SPLITS)),
+    pictures=(Pictures("swig", "images_512.zip", _PICTURES, rough_bytes=14 * 10**9),),
+)

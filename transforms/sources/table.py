@@ -1,8 +1,7 @@
 """Collect what readers find, column by column, into a table of facts."""
 
-import unicodedata
-from collections.abc import Iterable, Sequence, Sized
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import TypeAlias
 
@@ -13,20 +12,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...schemas.facts import FACTS, Fact, Mark
 from .boxes import Boxes, clip, wrong_sizes
+from .names import noun, phrase
 from .tally import Tally
 
 Words: TypeAlias = Sequence[str] | pa.Array
 Owners = NDArray[np.intp]
 Things = NDArray[np.intp]  # the numbers that `add_things` gave; -1 for none
 BAD_PATH = "the image's path is empty or leaves the images folder"
-_INVISIBLE = dict.fromkeys([*range(9), *range(14, 28), 127, 0xAD, 0x200B, 0xFEFF])
 _MAX_SIDE = 1 << 24
-
-
-@lru_cache(maxsize=1 << 16)
-def clean(label: str) -> str:
-    """A label in lower case and composed form, with single spaces and no control characters."""
-    return " ".join(unicodedata.normalize("NFC", label.translate(_INVISIBLE).lower()).split())
 
 
 def stays_inside(path: str) -> bool:
@@ -59,8 +52,13 @@ def image_table(
 class FactTable:
     """Call `start` with a chunk's images, one for each record; `owners` then count from its first."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, renames: Mapping[str, str]) -> None:
         self.source = source
+        self._renames = renames
+        self._clear()
+
+    def _clear(self) -> None:
+        self._class_lists: set[str] = set()
         self.rows = 0
         self._images: list[pa.RecordBatch] = []
         self._first_image = 0
@@ -87,10 +85,30 @@ class FactTable:
         self._others.append((fact, owners + self._first_image, columns, things))
         self.rows += len(owners)
 
+    def add_complete(self, owners: Owners, classes: Sequence[str]) -> None:
+        """Say that these images list every instance of these classes."""
+        names = {name: label for label in classes if (name := self.noun(label))}
+        if not (len(owners) and names):
+            return
+        title = sha256("\n".join(sorted(names)).encode()).hexdigest()[:16]
+        if title not in self._class_lists:
+            self._class_lists.add(title)
+            self.add(Fact.CLASS, np.full(len(names), owners[0]), list(names.values()), [title] * len(names))
+        self.add(Fact.COMPLETE, owners, None, [title] * len(owners))
+
+    def noun(self, label: str) -> str:
+        name = noun(label)
+        return self._renames.get(name, name)
+
     def finish(self, tally: Tally) -> pa.Table:
-        """Clean the words and clip the boxes."""
-        if not self.rows:
-            return FACTS.empty_table()
+        """Spell the words and clip the boxes. The table then starts anew."""
+        table = self._table(tally) if self.rows else FACTS.empty_table()
+        self._clear()
+        return table
+
+    def _table(self, tally: Tally) -> pa.Table:
+        if not self._things:
+            self.add_things(np.zeros(0, np.intp), [], np.zeros((0, 4)))
         images = pa.concat_batches(self._images)
         sizes = np.column_stack([images["width"], images["height"]])
         thing_owners, names, boxes, given_marks = zip(*self._things, strict=True)
@@ -105,7 +123,12 @@ class FactTable:
         numbers = [np.arange(len(owners)), np.full(len(owners), -1)]
         parts = [(Fact.THING, owners, [pa.concat_arrays(names), no_words, no_words], numbers), *self._others]
         owners = np.concatenate([part[1] for part in parts])
-        words = [_clean_column(pa.concat_arrays([part[2][n] for part in parts])) for n in range(3)]
+        # A source's `object` column holds nouns, or else the attributes that its things lack.
+        denies = any(part[0] == Fact.DENIAL for part in parts)
+        words = [
+            _spelled(pa.concat_arrays([part[2][n] for part in parts]), spell)
+            for n, spell in enumerate((self.noun, phrase, phrase if denies else self.noun))
+        ]
         rows = pa.array(owners)
         table = pa.table(
             [
@@ -137,7 +160,7 @@ def _place(boxes: Boxes, owners: Owners, sizes: NDArray[np.float64], tally: Tall
         return clip(boxes, sizes[:, 0][owners], sizes[:, 1][owners], tally)
 
 
-def _clean_column(labels: pa.Array) -> pa.DictionaryArray:
+def _spelled(labels: pa.Array, spell: Callable[[str], str]) -> pa.DictionaryArray:
     encoded = labels.dictionary_encode()
-    cleaned = strings(list(map(clean, encoded.dictionary.to_pylist()))).dictionary_encode()
+    cleaned = strings(list(map(spell, encoded.dictionary.to_pylist()))).dictionary_encode()
     return cleaned.take(encoded.indices)

@@ -1,6 +1,8 @@
 """Visual Genome 1.2 and 1.4."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain
 from math import nan
 from struct import pack
@@ -11,9 +13,16 @@ import pyarrow as pa
 from msgspec import Meta, Struct
 
 from ...schemas.facts import Fact
-from ...schemas.images import image_key
+from ...schemas.images import vg_key
+from ...schemas.manifest import Terms
+from ..batches import SourceTraits
 from .context import Context
-from .records import Records
+from .names import noun, phrase
+from .readers import json_array
+from .records import Records, decode_records
+from .side_file import SideFile
+from .source import Pictures, Published, Source
+from .splitter import ARRAY, read_chunks
 from .table import FactTable, Owners, Things, image_table, owners_of, stays_inside, strings
 
 Id = Annotated[int, Meta(ge=0, lt=1 << 62)]
@@ -65,22 +74,26 @@ class Relations(Struct, gc=False):
     relationships: list[Relation]
 
 
-def index_images(chunks: Iterable[Records[Image]], context: Context) -> int:
-    """Read `image_data.json`, and count the entries that repeat an id."""
+def index_images(file: SideFile, context: Context) -> None:
+    """Read `image_data.json`."""
     coco_ids: dict[int, int] = {}
     batches = []
-    for records in chunks:
+    for records in read_chunks(
+        file.stream, file.name, ARRAY, partial(decode_records, file.name, Image, ARRAY)
+    ):
         paths = [_path(image.url) for image in records.items]
         records.keep(list(map(bool, paths)), "the url does not end in a folder and a file name")
+        file.tally.add(records.tally)
+        file.tally.check_start(file.name)
         images = records.items
         coco_ids.update({image.image_id: image.coco_id for image in images if image.coco_id is not None})
-        keys = [image_key(f"VG_100K/{image.image_id}.jpg", coco_ids) for image in images]
+        keys = [vg_key(image.image_id, coco_ids) for image in images]
         table = image_table(list(filter(None, paths)), keys, [(i.width, i.height) for i in images])
         batches.append(table.append_column("id", pa.array([i.image_id for i in images], pa.int64())))
     # Sorting by everything makes the entry that a repeated id finds independent of the file's order.
     order = [(name, "ascending") for name in ("id", "key", "image", "width", "height")]
     context.vg_images, context.coco_ids = pa.concat_batches(batches).sort_by(order), coco_ids
-    return len(context.vg_images) - len(context.vg_images["id"].unique())
+    file.tally.note("repeated_image_id", len(context.vg_images) - len(context.vg_images["id"].unique()))
 
 
 def _path(url: str) -> str:
@@ -155,3 +168,71 @@ def _add_things(things: Sequence[Thing], owners: Owners, facts: FactTable) -> tu
         named = np.array(several)[owners_of(others)]
         facts.add(Fact.HINT, owners[named], list(chain.from_iterable(others)), about=[numbers[named]])
     return names, numbers
+
+
+def _aliases(spell: Callable[[str], str], line: str) -> tuple[str, ...] | None:
+    if line.startswith(("[{", '{"')):
+        return None
+    # A spreadsheet saves the list with semicolons, tabs or quotes.
+    words = (spell(word).strip('" ') for word in re.split(r"[,;\t]", line))
+    return tuple(filter(None, words)) or None
+
+
+def _load_object_aliases(file: SideFile, context: Context) -> None:
+    context.set_words(object_aliases=tuple(sorted(file.lines(partial(_aliases, noun)))))
+
+
+def _load_predicate_aliases(file: SideFile, context: Context) -> None:
+    groups = {*context.words.predicate_aliases, *file.lines(partial(_aliases, phrase))}
+    context.set_words(predicate_aliases=tuple(sorted(groups)))
+
+
+_FILES = partial(Published, "vg", home="https://homes.cs.washington.edu/~ranjay/visualgenome/data/dataset")
+_PICTURES = partial(Pictures, "vg", home="https://cs.stanford.edu/people/rak248/VG_100K_2")
+INDEX = _FILES(
+    "image_data.json.zip", sha256="b87a94918cb2ff4d952cf1dfeca0b9cf6cd6fd204c2f8704645653be1163681a"
+)
+
+SOURCE = Source(
+    name="vg",
+    readers={
+        "objects.json": json_array(Objects, read_objects),
+        "attributes.json": json_array(Attributes, read_attributes),
+        "relationships.json": json_array(Relations, read_relations),
+    },
+    side_files={
+        "image_data.json": index_images,
+        "object_alias.txt": _load_object_aliases,
+        "relationship_alias.txt": _load_predicate_aliases,
+        "predicate_alias.txt": _load_predicate_aliases,
+    },
+    required=("vg/image_data.json",),
+    one_of=("attributes.json", "relationships.json"),
+    spare=("scene_graphs.json", "region_descriptions.json", "question_answers.json", "synsets.json"),
+    other_archives={
+        "objects_v1_2.json.zip": "objects.json",
+        "relationships_v1_2.json.zip": "relationships.json",
+    },
+    traits=SourceTraits(trusted_names=False, paper_sizes=True),
+    terms=Terms(
+        "Visual Genome",
+        "Krishna et al., 2017",
+        "CC BY 4.0",
+        "https://homes.cs.washington.edu/~ranjay/visualgenome/",
+    ),
+    downloads=(
+        INDEX,
+        _FILES("objects.json.zip", sha256="efa456069aedb420b7dabf54f4608c89c78a00de550f1433066e9b6f84fb629c"),
+        _FILES("attributes.json.zip"),
+        _FILES(
+            "relationships.json.zip",
+            sha256="e648867b8087e4aeb10019a959f914e2580909f1c3e50a21b25de8741679182f",
+        ),
+        _FILES("object_alias.txt", optional=True),
+        _FILES("relationship_alias.txt", optional=True),
+    ),
+    pictures=(
+        _PICTURES("images.zip", into="VG_100K/", rough_bytes=10 * 10**9),
+        _PICTURES("images2.zip", into="VG_100K_2/", rough_bytes=6 * 10**9),
+    ),
+)

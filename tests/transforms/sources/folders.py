@@ -6,12 +6,12 @@ import tarfile
 import zipfile
 from dataclasses import dataclass, field
 
-import pyarrow as pa
-
-from vlfoil.schemas.facts import FACTS, Fact
+from vlfoil.schemas.facts import Fact
 from vlfoil.transforms.sources import (
     RANGE_BYTES,
     Context,
+    Listing,
+    Plan,
     Tally,
     check_rejections,
     load_context,
@@ -24,6 +24,7 @@ LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 
 
 @dataclass
 class Read:
+    plan: Plan
     context: Context
     tallies: dict
     rows: list = field(default_factory=list)
@@ -72,20 +73,35 @@ def bundled(members):
     return buffer.getvalue()
 
 
+def with_things(rows):
+    """Put each thing in place of its number, which depends on where a table starts."""
+    described = ("image", "subject", "x", "y", "w", "h", "marks")
+    things = {
+        row["subject_thing"]: tuple(map(row.get, described)) for row in rows if row["fact"] == Fact.THING
+    }
+    things[-1] = None
+    return [row | {end: things[row[end]] for end in ("subject_thing", "object_thing")} for row in rows]
+
+
 def read(files, sources=None, range_bytes=RANGE_BYTES):
     """Read a folder, given as {path: bytes, text or a JSON value}, the way a build does."""
     stored = {name: encode(content) for name, content in files.items()}
-    plan = plan_reading({name: len(data) for name, data in stored.items()}, sources, "DATA", range_bytes)
-    result = Read(*load_context(plan, lambda name: io.BytesIO(stored[name])))
-    tables = [FACTS.empty_table()]
+    listing = Listing(
+        {name: len(data) for name, data in stored.items()}, lambda name: io.BytesIO(stored[name])
+    )
+    return read_listing(listing, sources, range_bytes)
+
+
+def read_listing(listing, sources=None, range_bytes=RANGE_BYTES, data="DATA"):
+    plan = plan_reading(listing, sources, data, range_bytes)
+    result = Read(plan, *load_context(plan, listing.open))
     for piece in plan.ranges:
-        for facts, tally in read_range(io.BytesIO(stored[piece.file.name]), piece, result.context):
+        for facts, tally in read_range(listing.open, piece, result.context):
             facts.validate(full=True)
-            tables.append(facts)
+            result.rows += with_things(facts.to_pylist())
             result.tallies.setdefault(piece.file.name, Tally()).add(tally)
     for name, tally in result.tallies.items():
         check_rejections(name, tally.read, len(tally.rejected), next(iter(tally.rejected), None))
-    result.rows = pa.concat_tables(tables).to_pylist()
     return result
 
 

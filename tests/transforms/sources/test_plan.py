@@ -1,15 +1,16 @@
+import io
 import pickle
 
 import pytest
 
 from vlfoil.schemas.errors import InputError, OptionError
-from vlfoil.transforms.sources import plan_reading
+from vlfoil.transforms.sources import Listing, plan_reading
 
 from .folders import full_folder, read
 
 
 def plan(*names, **options):
-    return plan_reading(dict.fromkeys(names, 100), **options)
+    return plan_reading(Listing(dict.fromkeys(names, 100), lambda name: io.BytesIO(b"[]")), **options)
 
 
 def names_of(plan):
@@ -51,7 +52,7 @@ def test_files_that_look_like_data_are_reported():
 @pytest.mark.parametrize(
     ("names", "sources", "message"),
     [
-        (["notes.txt"], None, "DATA: it has none of the folders"),
+        (["notes.txt"], None, "DATA: it holds no annotations"),
         (["vg/attributes.json"], None, "DATA/vg/image_data.json: the file is missing"),
         (["vg/image_data.json", "vg/objects.json"], None, "none of attributes.json, relationships.json"),
         (["vaw/val.json"], None, "vg/image_data.json: the file is missing, and vaw needs it"),

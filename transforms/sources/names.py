@@ -1,0 +1,39 @@
+"""Labels as people mean them, however a file spells them."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_INVISIBLE = dict.fromkeys([*range(9), *range(14, 28), 127, 0xAD, 0x200B, 0xFEFF])
+# "FireHydrant" and "TVStand", but not "iPhone", "McDonald's", "TVs" or a slip such as "mAN".
+_HUMP = re.compile(r"(?<=[A-Za-z][a-z])(?<!Mc)(?=[A-Z][a-z]|[A-Z]{2,}\b)|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
+_ONE_WORD = re.compile(r"(?i)\b(mac ?book|play ?station|you ?tube|fed ?ex|wi ?fi|go ?pro|air ?pod)(?=s?\b)")
+# Not in "t-shirt", "yo-yo", "hi-fi", "pick-up", "jack-o-lantern" or "f-16".
+_HYPHENATED = re.compile(r"(?<![\w-])(?:[^\W\d_]{3,}|tv)(?:-+[^\W\d_]{3,})+(?![\w-])")
+
+
+@lru_cache(maxsize=1 << 16)
+def clean(label: str) -> str:
+    """A label in lower case and composed form, with single spaces and no control characters."""
+    return " ".join(unicodedata.normalize("NFC", label.translate(_INVISIBLE).lower()).split())
+
+
+@lru_cache(maxsize=1 << 17)
+def phrase(label: str) -> str:
+    """A clean label whose words are apart: `on_top_of` and `onTopOf` are "on top of"."""
+    label = label.replace("_", " ")
+    if not label.islower():
+        label = _ONE_WORD.sub(lambda found: found[0].lower(), label)
+        label = _HUMP.sub(" ", label)
+    return clean(label)
+
+
+@lru_cache(maxsize=1 << 17)
+def noun(label: str) -> str:
+    """A thing's name: `fire-hydrant` is "fire hydrant", and `bow_(weapon)` is "bow (weapon)"."""
+    name = phrase(label)
+    if "-" in name:
+        name = _HYPHENATED.sub(lambda found: found[0].replace("-", " "), name)
+    if "(" in name:
+        name = name.replace("(", " (").replace("( ", "(").replace(" )", ")")
+    return " ".join(name.split())
