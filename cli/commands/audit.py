@@ -1,6 +1,10 @@
 """`vlfoil audit`."""
 
 import argparse
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ...curation.audit.reviewers import Review, Soundness
 
 _ATTACKS = {
     "words": "Words",
@@ -13,6 +17,13 @@ _ATTACKS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", metavar="CORPUS", help="a built or imported corpus")
+    parser.add_argument(
+        "--answers",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="merge the CSV files that `vlfoil review --blind` pages saved, and give the share of sound rows",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON in place of the tables")
     parser.add_argument("--split", choices=("test", "train", "all"), default="test", help="default: test")
     parser.add_argument(
@@ -37,6 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     with progress_bar("Attacking the text") as update:
         found = audit(
             arguments.corpus,
+            answers=arguments.answers,
             split=arguments.split,
             language_model=arguments.language_model,
             language_model_rows=arguments.language_model_rows,
@@ -79,3 +91,39 @@ def run(arguments: argparse.Namespace) -> None:
     )
     say(f"{found.rows:,} rows (split: {found.split}) of corpus {found.fingerprint}.")
     say(f"Verdict: {found.verdict}. {found.explanation}")
+    if found.review:
+        _print_review(found.review)
+
+
+def _print_review(review: "Review") -> None:
+    from ...schemas.answers import ANSWERS, describe_reviewers
+    from ..console import print_table, say, warn
+
+    def line(name: str, group: "Soundness") -> list[object]:
+        sound = group.sound
+        return [
+            name,
+            sound.rows,
+            f"{sound.accuracy:.1%}",
+            f"{100 * sound.low:.1f} to {100 * sound.high:.1f}",
+            *(f"{share:.1%}" for share in group.failures.values()),
+            "" if group.agreement is None else f"{group.agreement:.0%}",
+        ]
+
+    if overall := review.overall:
+        print_table(
+            ["Group", "Read", "Sound", "95%", *(ANSWERS[kind].split()[0].title() for kind in overall.failures), "Agree"],
+            [*(line(*group) for group in review.groups.items()), [], line("overall", overall)],
+            title="Blind review, weighted to the corpus",
+        )
+    names = ", ".join(f"{name} ({count:,})" for name, count in review.reviewers.items())
+    say(f"{review.rows_read:,} rows were read by {describe_reviewers(review.people, review.models)}: {names}.")
+    if overall and overall.agreement is not None:
+        alpha = "" if overall.alpha is None else f" Krippendorff's alpha is {overall.alpha:.2f}."
+        say(f"On the {overall.rows_read_twice:,} rows that several read, {overall.agreement:.1%} of answers agree.{alpha}")
+    if overall and overall.coverage < 0.995:
+        warn(f"Overall speaks for {overall.coverage:.0%} of the corpus. The rest is of kinds that nobody read.")
+    if not overall:
+        warn("No answer is blind and on a random sample, so there is no error rate. Use `vlfoil review --blind`.")
+    for remark in review.remarks:
+        warn(remark)

@@ -1,4 +1,4 @@
-"""`vlfoil audit`: can a corpus be solved without its images?"""
+"""`vlfoil audit`: can a corpus be solved without its images, and are its rows true of them?"""
 
 import os
 from collections.abc import Callable
@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
+from ...storage.answer_files import AnswerFiles, read_answers
 from ...schemas.errors import OptionError
 from ...scoring.intervals import Clusters, pooled, twin_positions
 from ...scoring.selection import corpus_folder, sample_rows, select_split
@@ -15,6 +16,7 @@ from ...storage.corpus import open_corpus
 from ..groups import group_label, row_groups
 from .attacks import assign_folds, distinct_captions, outcomes, run_attacks
 from .findings import Audit, Group, count_faults
+from .reviewers import merge_reviewers
 
 # An attack has found a shortcut when its whole 95% interval is further than this from 50%. The margin
 # keeps chance findings rare among the dozens of figures in one audit.
@@ -26,6 +28,7 @@ _LINKS = ["id", "mirror_id", "image_key"]
 def audit(
     corpus: str | os.PathLike[str],
     *,
+    answers: AnswerFiles = None,
     split: str = "test",
     language_model: str | None = None,
     language_model_rows: int = 500,
@@ -34,11 +37,15 @@ def audit(
     """Attack each cell of a corpus from its text alone, and count its plain faults.
 
     A `language_model` reads a seeded sample of `language_model_rows` rows from each cell, in whole twins.
+    `answers` are reviewers' CSV files, which are merged into `review`.
     """
     if language_model_rows < 2:
         raise OptionError(f"--language-model-rows is at least 2, not {language_model_rows}.")
     opened = open_corpus(corpus_folder(corpus))
     rows = select_split(opened.rows, split)
+    imported, review = opened.manifest.origin != "build", None
+    if answers:
+        review = merge_reviewers(opened.rows, read_answers(answers, opened.rows["id"].to_pylist()), imported)
     likelihoods = None
     if language_model is not None:
         from .language_model import LanguageModel
@@ -58,7 +65,7 @@ def audit(
             shortcut=bool(best.mean() > 0.5 + MARGIN) and _beats_chance(links.take(members), best),
         )
 
-    members = row_groups(rows, imported=opened.manifest.origin != "build")
+    members = row_groups(rows, imported)
     groups = {}
     # Arrow and SciPy release the interpreter's lock.
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
@@ -82,6 +89,7 @@ def audit(
         **sections,
         verdict=verdict,
         explanation=explanation,
+        review=review,
     )
 
 

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...scoring.word_pairs import unordered_pairs
+from .reviewers import Review
 
 
 class Faults(msgspec.Struct, kw_only=True):
@@ -35,6 +36,7 @@ class Audit(msgspec.Struct, kw_only=True):
     subsets: dict[str, Group]
     verdict: str  # "chance", "no shortcut found" or "shortcuts"
     explanation: str
+    review: Review | None = None  # with answers; of every split
 
 
 def count_faults(rows: pa.Table) -> Faults:

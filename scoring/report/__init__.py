@@ -11,9 +11,10 @@ from urllib.parse import quote
 import pyarrow.compute as pc
 
 from ...schemas.errors import OptionError
-from ...storage.outputs import check_free, is_own, write_text
+from ...storage.outputs import check_outputs, write_outputs
 from ...storage.pictures import ImageFolders
-from ..pages import Card, render
+from ..pages import render
+from ..pages.cards import Card
 from . import accuracy, charts, context, differences, formats, mistakes
 from .runs import Model, open_models
 from .table import Table, show, standing
@@ -50,7 +51,7 @@ def report(
         raise OptionError(f"--out is the page's file, such as report.html, not {page}.")
     if worst < 0 or heatmaps < 0:
         raise OptionError("--worst and --heatmaps are numbers of rows, 0 or more.")
-    check_free(page.with_suffix(suffix) for suffix in (page.suffix, ".csv", ".md", ".tex"))
+    check_outputs("report", [page, *map(page.with_suffix, (".csv", ".md", ".tex"))])
     models = open_models([Path(run) for given in runs for run in _listed(given)], _listed(name), common)
 
     cards = _worst_cards(models, images, worst, heatmaps, _listed(model), on_progress)
@@ -96,7 +97,7 @@ def report(
         page.with_suffix(".tex"): formats.as_latex(main, stamp),
         **{sheet_paths[name]: sheet for name, sheet in sheets.items()},
     }
-    _write(files | {page: html}, set(sheet_paths.values()) - files.keys())
+    warnings += write_outputs("report", {page: html, **files}, earlier=sheet_paths.values())
     return Report(page, list(files), {table.name: table for table in tables}, warnings)
 
 
@@ -133,12 +134,3 @@ def _listed(value: Any) -> list[Any]:
     if isinstance(value, Iterable) and not isinstance(value, str):
         return list(value)
     return [] if value is None else [value]
-
-
-def _write(files: dict[Path, str], others: Iterable[Path]) -> None:
-    """`others` are the tables that an earlier report of this name may have had, and this one has not."""
-    check_free(files)
-    for stale in filter(is_own, others):
-        stale.unlink()
-    for path, text in files.items():
-        write_text(path, text)

@@ -13,13 +13,14 @@ from PIL import Image
 
 from ...schemas.errors import OptionError
 from ...storage.pictures import ImageFolders, Pictures
-from ..pages import Card, data_address, thumbnail
+from ..pages.cards import Card, data_address, make_cards
 from ..run import Run
 from ..word_pairs import unordered_pairs
 from .runs import Model
 from .table import Share, Table, Value
 
 PAIRS_SHOWN = 10
+_SIDE = 640
 
 
 def confusion_table(models: list[Model]) -> Table:
@@ -85,7 +86,7 @@ def pictures_of(run: Run, images: ImageFolders) -> Pictures:
 
 
 def worst_cards(model: Model, pictures: Pictures, count: int) -> list[Card]:
-    return [Card(row, thumbnail(pictures, row["image"])) for row in worst_rows(model, count)]
+    return make_cards(worst_rows(model, count), pictures, _SIDE)
 
 
 def with_heatmaps(

@@ -1,6 +1,5 @@
 """Open the runs of a report, on one set of rows."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from ...schemas.errors import OptionError
 from ...schemas.rows import ROWS, fingerprint
 from ..metrics import Metrics, Tally
 from ..run import Run, join_scores, open_run
+from ..run_names import run_names
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def open_models(folders: Sequence[Path], names: Sequence[str] | None, common: bo
     if len({folder.resolve() for folder in folders}) < len(folders):
         raise OptionError("One run is given twice.")
     runs = [open_run(folder) for folder in folders]
-    named = zip(names or _names(runs), runs, strict=True)
+    named = zip(names or run_names(runs), runs, strict=True)
     if len({run.summary.fingerprint for run in runs}) == 1:
         return [
             Model(name, run, Tally(run.rows), run.summary, run.summary.fingerprint) for name, run in named
@@ -66,16 +66,3 @@ def _shared_rows(runs: list[Run]) -> pa.Table:
     if not len(rows):
         raise OptionError("The runs share no rows. Score the models on one corpus, with the same options.")
     return rows
-
-
-def _names(runs: list[Run]) -> list[str]:
-    """The models' names, each with as much of its run's path as it takes to tell them apart."""
-    models = [Path(str(run.summary.provenance.model.get("name", "model"))).name or "model" for run in runs]
-    names, depth = models, 0
-    while repeated := {name for name, count in Counter(names).items() if count > 1}:
-        depth += 1
-        names = [
-            f"{model} ({'/'.join(run.folder.resolve().parts[-depth:])})" if name in repeated else name
-            for name, model, run in zip(names, models, runs, strict=True)
-        ]
-    return names

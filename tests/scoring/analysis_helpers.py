@@ -1,5 +1,6 @@
 """Corpora with chosen captions, and a browser to look at pages with."""
 
+import csv
 import shutil
 from contextlib import contextmanager
 
@@ -49,9 +50,11 @@ def rich_rows():
     """Twins in every cell with boxes, and with swaps, body parts and awkward captions."""
     records = colour_rows().to_pylist()
     for record in records:
+        number = int(record["image"].removesuffix(".png").rpartition("/")[2])
         words = {"original": record["positive"].split()[0], "replacement": record["negative"].split()[0]}
-        record |= words | {"evidence": "opposite", "cosine": 0.7, "image_width": 400, "image_height": 200}
-        record["box"] = [20, 50, 60, 100] if record["aspect"] == "object" else None
+        record |= words | {"evidence": "opposite", "cosine": 0.7, "image_width": 400 + 10 * number}
+        box = [0.05 * record["image_width"], 75, 0.15 * record["image_width"], 150]
+        record |= {"image_height": 300, "box": box if record["aspect"] == "object" else None}
     acting = {"aspect": "relation", "kind": "action"}
     records += [
         *twins(1, 3, "lime hat and yellow cap", "yellow hat and lime cap", edit="swap"),
@@ -63,22 +66,38 @@ def rich_rows():
 
 
 @contextmanager
-def opened(page_file, width=1200):
-    """Show a page in Chromium with no network. Fails if it asks for any other file, or reports an error."""
+def opened(page_file, width=1200, **options):
+    """Show a page in Chromium with no network. Fails if it asks for any other file, or reports an error.
+
+    The browser's profile lies beside the page, so what one visit stores is there for the next.
+    """
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not chromium:
         pytest.skip("Chromium is not on PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=_QUIET.split())
-        page = browser.new_page(offline=True, viewport={"width": width, "height": 800})
+        browser = playwright.chromium.launch_persistent_context(
+            page_file.with_name("profile"),
+            executable_path=chromium,
+            args=_QUIET.split(),
+            offline=True,
+            viewport={"width": width, "height": 800},
+            **options,
+        )
+        (page,) = browser.pages
         requests, errors = [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(page_file.as_uri())
         yield page
         browser.close()
-    assert [url for url in requests if not url.startswith("data:")] == [page_file.as_uri()]
+    assert {url for url in requests if not url.startswith(("data:", "blob:"))} == {page_file.as_uri()}
     assert not errors
+
+
+def write_answers(path, *lines, header="id,reviewer,answer"):
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([header.split(","), *lines])
+    return path
 
 
 def fits(page, width):
