@@ -39,5 +39,8 @@ class Readings:
     def estimate(self, read: np.ndarray, weights: np.ndarray) -> Estimate:
         """The weighted share of sound rows."""
         clusters = Clusters(self._rows.select(["id", "mirror_id", "image_key"]).take(read))
-        average = [(np.flatnonzero(weights == w), w * (weights == w).sum() / weights.sum()) for w in np.unique(weights)]
+        average = [
+            (np.flatnonzero(weights == w), w * (weights == w).sum() / weights.sum())
+            for w in np.unique(weights)
+        ]
         return clusters.estimate(self.sound[read], average)

@@ -112,18 +112,33 @@ def _print_review(review: "Review") -> None:
 
     if overall := review.overall:
         print_table(
-            ["Group", "Read", "Sound", "95%", *(ANSWERS[kind].split()[0].title() for kind in overall.failures), "Agree"],
+            [
+                "Group",
+                "Read",
+                "Sound",
+                "95%",
+                *(ANSWERS[kind].split()[0].title() for kind in overall.failures),
+                "Agree",
+            ],
             [*(line(*group) for group in review.groups.items()), [], line("overall", overall)],
             title="Blind review, weighted to the corpus",
         )
     names = ", ".join(f"{name} ({count:,})" for name, count in review.reviewers.items())
-    say(f"{review.rows_read:,} rows were read by {describe_reviewers(review.people, review.models)}: {names}.")
+    say(
+        f"{review.rows_read:,} rows were read by {describe_reviewers(review.people, review.models)}: {names}."
+    )
     if overall and overall.agreement is not None:
         alpha = "" if overall.alpha is None else f" Krippendorff's alpha is {overall.alpha:.2f}."
-        say(f"On the {overall.rows_read_twice:,} rows that several read, {overall.agreement:.1%} of answers agree.{alpha}")
+        say(
+            f"On the {overall.rows_read_twice:,} rows that several read, {overall.agreement:.1%} of answers agree.{alpha}"
+        )
     if overall and overall.coverage < 0.995:
-        warn(f"Overall speaks for {overall.coverage:.0%} of the corpus. The rest is of kinds that nobody read.")
+        warn(
+            f"Overall speaks for {overall.coverage:.0%} of the corpus. The rest is of kinds that nobody read."
+        )
     if not overall:
-        warn("No answer is blind and on a random sample, so there is no error rate. Use `vlfoil review --blind`.")
+        warn(
+            "No answer is blind and on a random sample, so there is no error rate. Use `vlfoil review --blind`."
+        )
     for remark in review.remarks:
         warn(remark)

@@ -16,8 +16,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--only-confirmed", action="store_true", help="also leave out the rows that nobody has read"
     )
-    parser.add_argument("--exclude", metavar="FILE", help="row ids, words and pairs to leave out: a text, CSV or JSON file")
-    parser.add_argument("--exclude-images", metavar="FILE", help="photos to leave out: a text, CSV or JSON file; FILE#SPLIT chooses a split")
+    parser.add_argument(
+        "--exclude", metavar="FILE", help="row ids, words and pairs to leave out: a text, CSV or JSON file"
+    )
+    parser.add_argument(
+        "--exclude-images",
+        metavar="FILE",
+        help="photos to leave out: a text, CSV or JSON file; FILE#SPLIT chooses a split",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -40,7 +46,9 @@ def run(arguments: argparse.Namespace) -> None:
     if record["removed"]:
         print_table(["Left out", "Rows"], ([REASONS[why], rows] for why, rows in record["removed"].items()))
     if review := record["review"]:
-        hint = "" if review["models"] else f" If a model answered, name it {MODEL}NAME in the reviewer column."
+        hint = (
+            "" if review["models"] else f" If a model answered, name it {MODEL}NAME in the reviewer column."
+        )
         say(f"Recorded as reviewed by {describe_reviewers(review['people'], review['models'])}.{hint}")
     if record["favours"]:
         warn(f"This corpus favours {', '.join(record['favours'])}, whose mistakes chose the rows to read.")

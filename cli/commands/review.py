@@ -10,7 +10,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--images", action="append", metavar="[PREFIX=]DIR", help="show pictures from here; may be repeated"
     )
     parser.add_argument(
-        "--blind", action="store_true", help="one picture at a time, with no sign of the answer; needs --images"
+        "--blind",
+        action="store_true",
+        help="one picture at a time, with no sign of the answer; needs --images",
     )
     parser.add_argument(
         "--missed-by",
@@ -46,7 +48,9 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.images and not done.with_picture:
         warn("--images holds none of this corpus's pictures. The page shows the path that each row needs.")
     rows, megabytes = sum(map(len, done.samples.values())), done.page.stat().st_size / 1e6
-    say(f"Wrote {done.page} ({megabytes:.1f} MB): {rows:,} rows, {done.with_picture:,} of them with a picture.")
+    say(
+        f"Wrote {done.page} ({megabytes:.1f} MB): {rows:,} rows, {done.with_picture:,} of them with a picture."
+    )
     if arguments.missed_by:
         say(f"Every run got {done.missed:,} of them wrong. The answers are marked, and enter no error rate.")
     if arguments.blind:

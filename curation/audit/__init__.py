@@ -8,10 +8,10 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from ...storage.answer_files import AnswerFiles, read_answers
 from ...schemas.errors import OptionError
 from ...scoring.intervals import Clusters, pooled, twin_positions
 from ...scoring.selection import corpus_folder, sample_rows, select_split
+from ...storage.answer_files import AnswerFiles, read_answers
 from ...storage.corpus import open_corpus
 from ..groups import group_label, row_groups
 from .attacks import assign_folds, distinct_captions, outcomes, run_attacks

@@ -5,9 +5,9 @@ import numpy as np
 import pyarrow as pa
 
 from ...schemas.answers import ANSWERS, SOUND, model_names
-from ...storage.answer_files import Answers
 from ...scoring.intervals import Estimate
 from ...scoring.readings import Readings
+from ...storage.answer_files import Answers
 from ..groups import group_label, row_groups
 
 

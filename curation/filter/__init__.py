@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...schemas.answers import ANSWERS, BETWEEN_RUNS, SOUND
-from ...storage.answer_files import AnswerFiles, Answers, read_answers
 from ...schemas.errors import OptionError
 from ...schemas.manifest import Manifest
 from ...scoring.intervals import twin_positions
 from ...scoring.readings import Readings
 from ...scoring.selection import corpus_folder, listed_keys
+from ...storage.answer_files import AnswerFiles, Answers, read_answers
 from ...storage.corpus import open_corpus, write_corpus
 from ...storage.pictures import Pictures, StrPath
 from ..audit.reviewers import merge_reviewers

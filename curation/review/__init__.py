@@ -72,12 +72,16 @@ def review(
     twins = twin_positions(rows) if blind and not runs else np.arange(len(rows))
     paths, has_picture = rows["image"].to_pylist(), cache(pictures.has)
     groups = row_groups(rows, imported=opened.manifest.origin != "build")
-    drawn = draw(groups, ranks, per_cell, twins, lambda row: not pictures or has_picture(paths[row]), not blind)
+    drawn = draw(
+        groups, ranks, per_cell, twins, lambda row: not pictures or has_picture(paths[row]), not blind
+    )
 
     numbers = [number for sample in drawn.values() for number in sample]
     records = rows.take(pa.array(numbers, pa.int64())).to_pylist()
     cards = dict(zip(numbers, make_cards(records, pictures, _SIDE, on_progress), strict=True))
-    faulty = [card.row["image"] for card in cards.values() if not card.picture and has_picture(card.row["image"])]
+    faulty = [
+        card.row["image"] for card in cards.values() if not card.picture and has_picture(card.row["image"])
+    ]
     cards = {number: card for number, card in cards.items() if card.picture or not blind}
     if not cards:
         raise OptionError(f"--images holds no usable picture of this corpus, such as {paths[0]}. Check it.")
@@ -120,7 +124,9 @@ def _missed_rows(rows: pa.Table, folders: Iterable[StrPath]) -> tuple[list[str],
     missed = np.full(len(rows), bool(runs))
     for run in runs:
         if not pc.any(pc.is_in(run.rows["id"], rows["id"].combine_chunks())).as_py():
-            raise OptionError(f"--missed-by {run.folder} scored none of these rows. Give a run of this corpus.")
+            raise OptionError(
+                f"--missed-by {run.folder} scored none of these rows. Give a run of this corpus."
+            )
         wrong = run.rows["id"].filter(Tally(run.rows).right < 1)
         missed &= pc.is_in(rows["id"], wrong.combine_chunks()).to_numpy()
     return run_names(runs), missed

@@ -29,7 +29,10 @@ def corpus(tmp_path):
 def twins_left(corpus, **options):
     """The numbers of the twins that stay, and the record."""
     manifest = filter_corpus(corpus, out=corpus.with_name("filtered"), **options)
-    kept = [IDS.index(row_id) for row_id in vlfoil.open_corpus(corpus.with_name("filtered")).rows["id"].to_pylist()]
+    kept = [
+        IDS.index(row_id)
+        for row_id in vlfoil.open_corpus(corpus.with_name("filtered")).rows["id"].to_pylist()
+    ]
     assert kept[1::2] == [number + 1 for number in kept[::2]]
     return [number // 2 for number in kept[::2]], manifest.filtered
 
@@ -97,7 +100,8 @@ def test_embedded_pictures_stay_with_their_rows(corpus, tmp_path):
 def test_rows_below_the_scene_bound_are_counted_again(tmp_path):
     thing = {"aspect": "object", "kind": None, "size": "large", "location": "mid"}
     rows = table(
-        [r for n in (1, 2, 5) for r in twins(n, n + 9, "cat", "dog", scene_match=n / 10, **thing)], mirrored=True
+        [r for n in (1, 2, 5) for r in twins(n, n + 9, "cat", "dog", scene_match=n / 10, **thing)],
+        mirrored=True,
     )
     corpus = store(tmp_path / "corpus", rows, options={"min_scene_match": 0.3}, below_scene_bound={"vg": 4})
     answers = write_answers(tmp_path / "a.csv", (rows["id"][0].as_py(), "Ann", "both"))

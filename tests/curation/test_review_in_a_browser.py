@@ -64,7 +64,9 @@ def test_a_blind_review_from_the_first_answer_to_the_report(tmp_path):
         page.click("#forget")
         assert page.inner_text("#count").startswith("0 of")
         marked = [ids[0], "Ann", "both", "open"]
-        load(page, write_answers(tmp_path / "open.csv", marked, header="id,reviewer,answer,page"), "no answers")
+        load(
+            page, write_answers(tmp_path / "open.csv", marked, header="id,reviewer,answer,page"), "no answers"
+        )
         load(page, file, "Loaded 7 answers")
         page.click("#begin button")
         assert (page.inner_text("#position"), saved(page, tmp_path / "again.csv")) == ("Picture 6", answers)

@@ -36,7 +36,9 @@ def test_overall_is_weighted_back_to_the_corpus(tmp_path):
 
 def test_agreement_and_alpha_by_hand(tmp_path):
     pairs = [("positive", "positive")] * 2 + [("both", "both"), ("positive", "both")]
-    lines = [(n, name, answer) for n, pair in enumerate(pairs) for name, answer in zip("AB", pair, strict=True)]
+    lines = [
+        (n, name, answer) for n, pair in enumerate(pairs) for name, answer in zip("AB", pair, strict=True)
+    ]
     rows = table([row(n, "a", "b") for n in range(5)])
     overall = audited(tmp_path, rows, [*lines, (4, "A", "unclear")]).overall
     # Two of eight ordered pairs differ, where 2 * 5 * 3 of 8 * 7 would by chance.
@@ -62,14 +64,18 @@ def test_the_interval_holds_a_known_error_rate(twins_fail_together):
     sizes = [20, 15, 5, 60, 60, 20, 300, 200, 40, 30, 30, 40, 20, 10, 30, 250]
     places = [{"kind": None} | place for place, size in zip(PLACES, sizes, strict=True) for _ in range(size)]
     photos = generator.integers(0, 2000, (len(places), 2))
-    rows = table([r for two, place in zip(photos, places, strict=True) for r in twins(*two, "a", "b", **place)], True)
+    rows = table(
+        [r for two, place in zip(photos, places, strict=True) for r in twins(*two, "a", "b", **place)], True
+    )
     rates = np.repeat(generator.uniform(0.02, 0.3, 16), 2 * np.array(sizes))
     ids, groups, everything = rows["id"].to_pylist(), row_groups(rows, False), np.arange(len(rows))
     held = []
     for _ in range(200):
         samples = draw(groups, generator.random(len(rows)), 25, everything ^ 1, lambda _: True, False)
         fails = generator.random(len(rows))[everything & ~1 if twins_fail_together else everything] < rates
-        answers = [Answer(ids[n], "Ann", "both" if fails[n] else "positive") for s in samples.values() for n in s]
+        answers = [
+            Answer(ids[n], "Ann", "both" if fails[n] else "positive") for s in samples.values() for n in s
+        ]
         readings = Readings(rows, answers)
         found = readings.estimate(*readings.weights(everything))
         held.append(found.low <= 1 - rates.mean() <= found.high)

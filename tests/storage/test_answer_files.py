@@ -3,9 +3,16 @@ import pytest
 from vlfoil.schemas.errors import InputError
 from vlfoil.storage.answer_files import read_answers
 
-DIGITS, POWER, ZEROS, PLAIN = "12345678901234567890", "31415926535897932e12", "00000123456789012345", "ab" * 10
+DIGITS, POWER, ZEROS, PLAIN = (
+    "12345678901234567890",
+    "31415926535897932e12",
+    "00000123456789012345",
+    "ab" * 10,
+)
 IDS = [DIGITS, POWER, ZEROS, PLAIN]
-CLEAN = f"id,reviewer,answer\n{DIGITS},Zoë,both\n{POWER},Zoë,positive\n{ZEROS},Zoë,neither\n{PLAIN},Zoë,unclear\n"
+CLEAN = (
+    f"id,reviewer,answer\n{DIGITS},Zoë,both\n{POWER},Zoë,positive\n{ZEROS},Zoë,neither\n{PLAIN},Zoë,unclear\n"
+)
 
 
 def read(tmp_path, *texts, ids=IDS, encoding="utf-8"):
