@@ -24,7 +24,7 @@ class Readings:
         kinds = np.array([list(ANSWERS).index(answer.answer) for answer in answers], np.intp)
         self.votes = np.zeros((len(rows), len(ANSWERS)), np.int32)  # rows by answers
         np.add.at(self.votes, (places[places >= 0], kinds[places >= 0]), 1)
-        self.is_read = self.votes.any(1)
+        self.is_read = self.votes.sum(1) > 0
         self.shares = self.votes / self.votes.sum(1, keepdims=True).clip(1)
         self.sound = self.shares[:, list(ANSWERS).index(SOUND)]
 
@@ -40,7 +40,7 @@ class Readings:
         """The weighted share of sound rows."""
         clusters = Clusters(self._rows.select(["id", "mirror_id", "image_key"]).take(read))
         average = [
-            (np.flatnonzero(weights == w), w * (weights == w).sum() / weights.sum())
+            (np.flatnonzero(weights == w), float(w * (weights == w).sum() / weights.sum()))
             for w in np.unique(weights)
         ]
         return clusters.estimate(self.sound[read], average)

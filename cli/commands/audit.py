@@ -111,15 +111,9 @@ def _print_review(review: "Review") -> None:
         ]
 
     if overall := review.overall:
+        failures = (ANSWERS[answer].split()[0].title() for answer in overall.failures)
         print_table(
-            [
-                "Group",
-                "Read",
-                "Sound",
-                "95%",
-                *(ANSWERS[kind].split()[0].title() for kind in overall.failures),
-                "Agree",
-            ],
+            ["Group", "Read", "Sound", "95%", *failures, "Agree"],
             [*(line(*group) for group in review.groups.items()), [], line("overall", overall)],
             title="Blind review, weighted to the corpus",
         )
@@ -129,16 +123,15 @@ def _print_review(review: "Review") -> None:
     )
     if overall and overall.agreement is not None:
         alpha = "" if overall.alpha is None else f" Krippendorff's alpha is {overall.alpha:.2f}."
-        say(
-            f"On the {overall.rows_read_twice:,} rows that several read, {overall.agreement:.1%} of answers agree.{alpha}"
-        )
+        twice = overall.rows_read_twice
+        say(f"On the {twice:,} rows that several read, {overall.agreement:.1%} of answers agree.{alpha}")
     if overall and overall.coverage < 0.995:
         warn(
-            f"Overall speaks for {overall.coverage:.0%} of the corpus. The rest is of kinds that nobody read."
+            f"Overall speaks for {overall.coverage:.0%} of the corpus. Nobody read rows like the rest."
         )
     if not overall:
         warn(
-            "No answer is blind and on a random sample, so there is no error rate. Use `vlfoil review --blind`."
+            "There is no error rate: that takes answers from `vlfoil review --blind`, on a random sample."
         )
     for remark in review.remarks:
         warn(remark)

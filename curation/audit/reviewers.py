@@ -65,7 +65,7 @@ def _soundness(readings: Readings, members: np.ndarray) -> Soundness | None:
     return Soundness(
         sound=readings.estimate(read, weights),
         failures={answer: share for answer, share in shares.items() if answer != SOUND},
-        coverage=round(weights.sum() / len(members), 12),
+        coverage=round(float(weights.sum()) / len(members), 12),
         rows_read_twice=len(votes),
         agreement=agreement,
         alpha=alpha,

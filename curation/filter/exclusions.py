@@ -50,12 +50,15 @@ def excluded_rows(rows: pa.Table, path: StrPath, on_message: Callable[[str], Non
 
 
 def _forms(entry: str) -> set[str]:
-    """As it is listed, as a build would write it ("ride" is "riding"), and in the regular plural."""
+    """As it is listed, as a build would write it ("ride" is "riding"), and a noun in either number."""
+    from ...transforms.vocabulary.lexicon.grammar import lemma
     from ...transforms.vocabulary.lexicon.words import Role
     from ...transforms.vocabulary.reading import read_word
 
     words = {role: word.text for role in Role if (word := read_word(role, entry))}
     forms = {entry, *words.values()}
     if noun := words.get(Role.NOUN):
-        forms.add(re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", noun)) + "s")
+        start, _, last = noun.rpartition(" ")
+        one = f"{start} {lemma(last, 'n') or last}"
+        forms |= {one, re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", one)) + "s"}
     return {re.sub(_BETWEEN_WORDS, " ", form).strip() for form in forms}

@@ -16,7 +16,6 @@ from ...schemas.errors import OptionError
 from ...schemas.options import check_whole_number
 from ...schemas.rows import fingerprint
 from ...scoring.intervals import twin_positions
-from ...scoring.metrics import Tally
 from ...scoring.pages import render
 from ...scoring.pages.cards import Card, make_cards
 from ...scoring.run import open_run
@@ -67,8 +66,8 @@ def review(
     runs, missed = _missed_rows(rows, [missed_by] if isinstance(missed_by, str | os.PathLike) else missed_by)
 
     # Ranked by id, so that the next build's sample keeps the rows that were not excluded.
-    ranks = np.array([stable_hash(f"{seed}/{row_id}") for row_id in rows["id"].to_pylist()], np.uint64)
-    ranks = ranks >> 1 | (~missed).astype(np.uint64) << 63
+    hashes = np.array([stable_hash(f"{seed}/{row_id}") for row_id in rows["id"].to_pylist()], np.uint64)
+    ranks = np.argsort(np.lexsort((hashes, ~missed)))
     twins = twin_positions(rows) if blind and not runs else np.arange(len(rows))
     paths, has_picture = rows["image"].to_pylist(), cache(pictures.has)
     groups = row_groups(rows, imported=opened.manifest.origin != "build")
@@ -109,10 +108,9 @@ def review(
         )
     warnings = write_outputs("review", {page: html})
     if faulty:
-        warnings.append(
-            f"Rows whose picture is unreadable or not of the annotated shape, {'left out' if blind else 'shown as text'}:"
-            f" {len(faulty):,}, such as {faulty[0]}."
-        )
+        fate = "left out" if blind else "shown as text"
+        count = f"{len(faulty):,}, such as {faulty[0]}"
+        warnings.append(f"Rows whose picture is unreadable or not of the annotated shape, {fate}: {count}.")
     samples = {group_label(*key): [card.row["id"] for card in own] for key, own in shown.items() if own}
     with_picture = sum(card.picture is not None for card in cards.values())
     return Reviewed(page, samples, with_picture, int(missed[list(cards)].sum()), warnings)
@@ -127,7 +125,7 @@ def _missed_rows(rows: pa.Table, folders: Iterable[StrPath]) -> tuple[list[str],
             raise OptionError(
                 f"--missed-by {run.folder} scored none of these rows. Give a run of this corpus."
             )
-        wrong = run.rows["id"].filter(Tally(run.rows).right < 1)
+        wrong = run.rows["id"].filter(~run.tally().right)
         missed &= pc.is_in(rows["id"], wrong.combine_chunks()).to_numpy()
     return run_names(runs), missed
 

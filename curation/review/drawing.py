@@ -23,7 +23,7 @@ def draw(
     has_picture: Callable[[int], bool],
     fill: bool,
 ) -> dict[Key, list[int]]:
-    """From each group, the `count` lowest ranks that have a picture and are not drawn yet, each with its twin.
+    """From each group, the first `count` rows that have a picture and are not yet drawn, with their twins.
 
     With `fill`, rows without a picture make up the number.
     """

@@ -7,23 +7,27 @@ import pyarrow.compute as pc
 from ..intervals import Estimate
 from ..metrics import Levels
 from .runs import Model
-from .table import Table, by_model
+from .table import CHANCE, Table, by_model
 
-CHANCE = 0.5
 _LONG = 12  # lines, beyond which a table of subsets is folded
 _POOLED = "Accuracy in percent, with each row counted once."
+_SUBSETS = {
+    "binding": "In binding, both words are in both photos, on different things.",
+    "left-right": "In left-right, a row's twin is its own photo, flipped.",
+    "parts": "In parts, the captions say what a body part does.",
+}
+
+
+def averaging_note(models: list[Model]) -> str:
+    ties = {0: "is wrong", 0.5: "earns half a point"}
+    rules = {ties[model.metrics.tie_points] for model in models}
+    tie = rules.pop() if len(rules) == 1 else "is wrong, but earns half a point for a model that is asked"
+    return f"Overall is {models[0].metrics.averaging}. A tie {tie}."
 
 
 def main_table(models: list[Model]) -> Table:
     metrics = models[0].metrics
-    if metrics.cells:
-        aspect = "a cell pools its rows, an aspect is the mean of its cells"
-    else:
-        aspect = "an aspect is the mean of its subsets" if metrics.subsets else "an aspect pools its rows"
-    note = (
-        "Accuracy in percent, with 95% intervals clustered by photo and twin."
-        f" Macro average: {aspect}, and overall is the mean of the aspects. A tie is wrong."
-    )
+    note = f"Accuracy in percent, with 95% intervals clustered by photo and twin. {averaging_note(models)}"
     if metrics.cells and metrics.swaps:
         note += " Swaps are in no cell."
     columns = by_model(models, "Cell", lambda model: _levels(model.metrics))
@@ -57,8 +61,10 @@ def breakdowns(models: list[Model]) -> Iterator[Table]:
     yield Table(
         "twins",
         "Twins",
-        "Winoground's scores, in percent. Text: both photos pick their own caption (chance is 25). Image:"
-        " both captions pick their own photo (25). Group: all four choices are right (16.7).",
+        "In percent. Pairing: the two true pairings of photo and caption together outscore the two false ones"
+        " (chance is 50), so a taste for one caption cancels. The rest are Winoground's. Text: both photos pick"
+        " their own caption (25). Image: both captions pick their own photo (25). Group: all four choices are"
+        " right (16.7)." + _without_scores(models, "has only the text score"),
         *by_model(models, "Score", _twins),
     )
     yield Table(
@@ -72,30 +78,30 @@ def breakdowns(models: list[Model]) -> Iterator[Table]:
         "paraphrases",
         "Paraphrases",
         "Of the rows with a paraphrase, the percentage where both true captions beat the false one (chance is"
-        " 33.3), and where the first true caption does.",
+        " 33.3), and where the first true caption does." + _without_scores(models, "has a chance of 25"),
         *by_model(models, "Rows with a paraphrase", _paraphrases),
     )
     headers, lines = by_model(models, "Subset", lambda model: model.metrics.subsets)
-    note = f"{_POOLED} A subset is the body-part rows, or one file of an imported benchmark."
+    note = " ".join([_POOLED, *(_SUBSETS[name] for name in models[0].metrics.subsets if name in _SUBSETS)])
     yield Table("subsets", "By subset", note, headers, lines, chance=CHANCE, folded=len(lines) > _LONG)
-
-
-def finding(model: Model) -> str:
-    """One sentence on the cells (or subsets) where a model is best and worst."""
-    parts = spokes(model)
-    if len(parts) < 2:
-        return ""
-    ranked = sorted(parts, key=lambda name: (parts[name].accuracy, parts[name].low + parts[name].high))
-    worst, best = (f"{name} ({parts[name].accuracy:.1%})" for name in (ranked[0], ranked[-1]))
-    above = f"Clearly above chance in {sum(part.low > CHANCE for part in parts.values())} of {len(parts)}"
-    above += " cells." if model.metrics.cells else " groups."
-    level = parts[ranked[0]].accuracy == parts[ranked[-1]].accuracy
-    return above if level else f"{above} Best at {best}, worst at {worst}."
 
 
 def spokes(model: Model) -> dict[str, Estimate]:
     """What the charts show: the cells, or the next finest groups of a corpus without any."""
     return model.metrics.cells or model.metrics.subsets or model.metrics.aspects
+
+
+def chart_lines(model: Model) -> dict[str, Estimate]:
+    """The spokes, and below a built corpus's cells its subsets and swaps."""
+    metrics = model.metrics
+    subsets = {name: found for name, found in metrics.subsets.items() if name in _SUBSETS}
+    swaps = {f"swaps: {aspect}": found for aspect, found in metrics.swaps.items() if metrics.cells}
+    return spokes(model) | subsets | swaps
+
+
+def _without_scores(models: list[Model], consequence: str) -> str:
+    choosing = any(not model.scores_captions for model in models)
+    return f" A model that chose between the captions {consequence}." if choosing else ""
 
 
 def _levels(levels: Levels) -> dict[str, Estimate]:
@@ -114,7 +120,9 @@ def _coco(model: Model) -> dict[str, Estimate | None]:
 
 
 def _twins(model: Model) -> dict[str, Estimate]:
-    return model.metrics.twins | {f"swaps: {name}": found for name, found in model.metrics.swap_twins.items()}
+    scores = {"": model.metrics.twins, "swaps: ": model.metrics.swap_twins}
+    order = ("pairing", "text", "image", "group")
+    return {prefix + name: own[name] for prefix, own in scores.items() for name in order if name in own}
 
 
 def _paraphrases(model: Model) -> dict[str, Estimate | None]:

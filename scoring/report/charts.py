@@ -8,8 +8,8 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..intervals import Estimate
-from .accuracy import CHANCE
+from ..intervals import FULL_CELL, Estimate
+from .table import CHANCE
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3b3b3b")
@@ -36,17 +36,22 @@ def colour(number: int) -> str:
     return matplotlib.colors.to_hex(matplotlib.colormaps["tab20b"](number * 7 % 20))
 
 
-def draw_charts(scores: Scores) -> dict[str, str]:
+def draw_charts(spokes: Scores, lines: Scores) -> dict[str, str]:
     """Each chart by its caption. A radar needs three spokes."""
     with matplotlib.rc_context():
         matplotlib.rcdefaults()  # a user's own settings, such as TeX for text, are for their own plots
         matplotlib.rcParams.update(_STYLE)
-        figures = {"Accuracy, in percent": _radar(scores)} if len(scores[0]) >= 3 else {}
-        figures["Accuracy with its 95% interval"] = _intervals(scores)
+        figures = {"Accuracy, in percent": _radar(spokes)} if len(spokes[0]) >= 3 else {}
+        figures["Accuracy with its 95% interval"] = _intervals(lines)
         return {
             caption: _svg(figure, f"chart{number}-")
             for number, (caption, figure) in enumerate(figures.items())
         }
+
+
+def _labels(scores: Scores) -> list[str]:
+    """A figure from a handful of rows says so."""
+    return [f"{name} ({own.rows} rows)" if own.rows < FULL_CELL else name for name, own in scores[0].items()]
 
 
 def _radar(scores: Scores) -> Figure:
@@ -61,7 +66,7 @@ def _radar(scores: Scores) -> Figure:
     axes.plot(np.linspace(0, 2 * np.pi, 120), np.full(120, 100 * CHANCE), **_CHANCE_LINE)
     # The axis starts at zero, so that the shape does not magnify small differences.
     axes.set(ylim=(0, 100), yticks=(25, 50, 75, 100), rlabel_position=180 / len(scores[0]))
-    axes.set_xticks(angles[:-1], [re.sub(r"/(.*/)?", "\n", name) for name in scores[0]], fontsize=10)
+    axes.set_xticks(angles[:-1], [re.sub(r"/(.*/)?", "\n", name) for name in _labels(scores)], fontsize=10)
     axes.tick_params(axis="x", pad=13)
     axes.tick_params(axis="y", labelsize=8, labelcolor=_SOFT)
     return figure
@@ -82,7 +87,7 @@ def _intervals(scores: Scores) -> Figure:
     axes.axvline(100 * CHANCE, **_CHANCE_LINE)
     lowest = min(estimate.low for own in scores for estimate in own.values())
     axes.set(xlim=(min(40, 10 * int(10 * lowest)), 100), ylim=(len(names) - 0.5, -0.5), axisbelow=True)
-    axes.set_yticks(range(len(names)), names)
+    axes.set_yticks(range(len(names)), _labels(scores))
     axes.xaxis.set_major_formatter("{x:.0f}%")
     axes.grid(axis="x")
     axes.tick_params(length=0, pad=6)

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from ...storage.outputs import CSV_MARK, MARK
 from ..intervals import Difference, Estimate
@@ -55,17 +55,20 @@ def _fields(value: Value, wide: bool) -> list[str | float | None]:
     return [value, None, None] if wide else [value]
 
 
-def as_markdown(tables: Iterable[Table], stamp: Stamp, warnings: Iterable[str]) -> str:
+def as_markdown(tables: Iterable[Table], stamp: Stamp, warnings: Iterable[str], findings: Mapping[str, Iterable[str]]) -> str:
     blocks = [f"<!-- {MARK} -->\n# vlfoil report", *(f"> {_markdown(warning)}" for warning in warnings)]
+    for name, sentences in findings.items():
+        blocks += [f"## {_markdown(name)}", "\n".join(f"- {_markdown(line)}" for line in sentences)]
     for table in tables:
         rules = ["---" if table.is_text(column) else "--:" for column in range(len(table.headers))]
         lines = [map(_markdown, table.headers), rules, *_shown(table, _markdown, "**{}**", "{} ({})")]
         grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-        blocks += [f"## {table.title}", table.note, grid, f"Corpus `{stamp.corpus}`, rows `{stamp.rows}`."]
+        blocks += [f"## {table.title}", _markdown(table.note), grid, f"Corpus `{stamp.corpus}`, rows `{stamp.rows}`."]
     return "\n\n".join(blocks) + "\n"
 
 
-def as_latex(table: Table, stamp: Stamp) -> str:
+def as_latex(table: Table, stamp: Stamp, caveats: Iterable[str]) -> str:
+    caption = " ".join([table.note, *caveats])
     corpora = ", ".join(digest[:12] for digest in stamp.corpus.split())
     columns = "".join("l" if table.is_text(column) else "r" for column in range(len(table.headers)))
     lines = _shown(table, _latex, r"\textbf{{{}}}", r"{} {{\scriptsize ({})}}")
@@ -76,7 +79,7 @@ def as_latex(table: Table, stamp: Stamp) -> str:
             f"% Rows {stamp.rows}",
             r"\begin{table}",
             r"\centering\small",
-            rf"\caption{{{_latex(table.note)} vlfoil corpus \texttt{{{_latex(corpora)}}},"
+            rf"\caption{{{_latex(caption)} vlfoil corpus \texttt{{{_latex(corpora)}}},"
             rf" rows \texttt{{{stamp.rows[:12]}}}.}}",
             r"\label{tab:vlfoil}",
             rf"\begin{{tabular}}{{{columns}}}",

@@ -12,66 +12,71 @@ import pyarrow.compute as pc
 from PIL import Image
 
 from ...schemas.errors import OptionError
+from ...schemas.taxonomy import CONVERSES
 from ...storage.pictures import ImageFolders, Pictures
 from ..pages.cards import Card, data_address, make_cards
 from ..run import Run
-from ..word_pairs import unordered_pairs
+from .pairs import pairs_of
 from .runs import Model
 from .table import Share, Table, Value
 
 PAIRS_SHOWN = 10
+FEWEST_PHOTOS = 3
 _SIDE = 640
 
 
 def confusion_table(models: list[Model]) -> Table:
     rows = models[0].tally.rows
-    pairs = unordered_pairs(rows).append_column("aspect", rows["aspect"]).append_column("edit", rows["edit"])
-    keys, tallies = (
-        pairs.column_names,
-        {str(number): ~model.tally.right for number, model in enumerate(models)},
-    )
-    for name, wrong in tallies.items():
-        pairs = pairs.append_column(name, pa.array(wrong))
-    totals = [([], "count_all"), *((name, "sum") for name in tallies)]
-    pairs = pairs.group_by(keys, use_threads=False).aggregate(totals)
-
+    pairs, photos = pairs_of(rows), rows["image_key"].combine_chunks().dictionary_encode().indices
+    keys = pairs.column_names
+    totals = [([], "count_all"), ("lost", "sum"), ("photo", "count_distinct"), ("missed", "count_distinct")]
     lines: list[list[Value]] = []
-    for name, model in zip(tallies, models, strict=True):
-        wrong = pairs[f"{name}_sum"].to_numpy()
-        certainty = _lower_bound(wrong, pairs["count_all"].to_numpy())
-        ranked = pc.select_k_unstable(
-            pairs.select(keys).append_column("rank", pa.array(-certainty)),
-            PAIRS_SHOWN,
-            [(key, "ascending") for key in ("rank", *keys)],
-        )
-        for pair in pairs.take(ranked).to_pylist():
-            if errors := pair[f"{name}_sum"]:
-                counts = [pair["count_all"], errors, Share(errors / pair["count_all"])]
-                lines.append([model.name, *(pair[key] for key in keys), *counts])
+    for model in models:
+        lost = 1 - model.tally.points
+        columns = {"lost": lost, "photo": photos, "missed": pa.array(photos.to_numpy(), mask=lost == 0)}
+        found = pa.table({key: pairs[key] for key in keys} | columns).group_by(keys, use_threads=False)
+        found = found.aggregate(totals).filter(pc.field("missed_count_distinct") >= FEWEST_PHOTOS)
+        rates = found["lost_sum"].to_numpy() / found["count_all"].to_numpy()
+        found = found.append_column("rank", [-_lower_bound(rates, found["photo_count_distinct"].to_numpy())])
+        for pair in found.sort_by([(key, "ascending") for key in ("rank", *keys)])[:PAIRS_SHOWN].to_pylist():
+            wrong, size = pair["lost_sum"], pair["count_all"]
+            counts = [size, int(wrong) if wrong.is_integer() else wrong, Share(wrong / size)]
+            lines.append([model.name, *(pair[key] for key in keys), *counts, pair["missed_count_distinct"]])
     return Table(
         "confused-pairs",
         "Most confused words",
-        "Rows where either word replaced the other. They are ranked by the lower end of the error rate's"
-        " interval, so that one miss does not top the list.",
-        ["Model", "Word", "Other word", "Aspect", "Edit", "Rows", "Wrong", "Error rate"],
+        f"Rows where either word replaced the other. A pair must be missed on {FEWEST_PHOTOS} photos or more,"
+        " and ranks by the lower end of its error rate's interval. A spatial pair includes its converse.",
+        ["Model", "Word", "Other word", "Aspect", "Edit", "Rows", "Wrong", "Error rate", "Photos missed"],
         lines,
     )
 
 
-def _lower_bound(wrong: np.ndarray, rows: np.ndarray, z: float = 1.96) -> np.ndarray:
-    """Wilson's, for ranking only: it takes the rows as independent."""
-    return (wrong + z**2 / 2 - z * np.sqrt(wrong * (1 - wrong / rows) + z**2 / 4)) / (rows + z**2)
+def _lower_bound(rate: np.ndarray, photos: np.ndarray, z: float = 1.96) -> np.ndarray:
+    """Wilson's, for ranking only: it counts a photo's rows as one."""
+    reach = z * np.sqrt(photos * rate * (1 - rate) + z**2 / 4)
+    return (photos * rate + z**2 / 2 - reach) / (photos + z**2)
 
 
 def worst_rows(model: Model, count: int) -> list[dict[str, Any]]:
-    """The rows where the false caption leads by most. An import may hold one row twice; it is shown once."""
-    found: dict[tuple[str, str, str], dict[str, Any]] = {}
+    """The rows where the false caption leads by most, each fact once."""
+    found: dict[tuple[object, ...], dict[str, Any]] = {}
     for number in np.argsort(model.tally.positive - model.tally.negative, kind="stable"):
-        if len(found) >= count:
+        if len(found) >= count or (model.tally.right[number] and not model.scores_captions):
             break
         (row,) = model.tally.rows.slice(number, 1).to_pylist()
-        found.setdefault((row["image"], row["positive"], row["negative"]), row)
+        scores = {} if model.scores_captions else {"positive_score": None, "negative_score": None}
+        found.setdefault(_fact(row), row | scores)
     return list(found.values())
+
+
+def _fact(row: dict[str, Any]) -> tuple[object, ...]:
+    """An import may hold a row twice, and a photo may have a spatial fact flipped, or as its converse."""
+    word = row["original"]
+    if word not in CONVERSES:
+        return row["image"], row["positive"], row["negative"]
+    things = set(row["positive"].replace(word, " ").split()) - {"a", "an", "the"}
+    return row["image_key"], min(word, CONVERSES[word]), frozenset(things)
 
 
 def pictures_of(run: Run, images: ImageFolders) -> Pictures:
@@ -122,11 +127,16 @@ def with_heatmaps(
 
 def worst_table(cards: dict[str, list[Card]]) -> Table:
     columns = ("positive", "negative", "positive_score", "negative_score", "image", "id")
+    note = (
+        "The rows where the true caption does worst against the false one. A box marks the thing in"
+        " question. Look for false captions that are true after all: they gather here."
+    )
+    if any(card.row["positive_score"] is None for own in cards.values() for card in own):
+        note += " A model that only chose between the captions has no scores to rank its misses by."
     return Table(
         "worst-rows",
         "Worst rows",
-        "The rows where the true caption does worst against the false one. A box marks the object in"
-        " question. Look for false captions that are true after all: they gather here.",
+        note,
         ["Model", "True caption", "False caption", "True score", "False score", "Image", "Id"],
         [[name, *(card.row[column] for column in columns)] for name, own in cards.items() for card in own],
     )

@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 
 from ...schemas.errors import OptionError
 from ...schemas.rows import ROWS, fingerprint
+from ...storage.corpus import Corpus
+from ..intervals import twin_positions
 from ..metrics import Metrics, Tally
 from ..run import Run, join_scores, open_run
 from ..run_names import run_names
@@ -16,7 +18,7 @@ from ..run_names import run_names
 
 @dataclass(frozen=True)
 class Model:
-    """One run, as the report shows it."""
+    """One run, as the report shows it. Its figures are worked out anew, so stored runs get today's rules."""
 
     name: str
     run: Run
@@ -28,8 +30,15 @@ class Model:
     def is_plugin(self) -> bool:
         return self.run.summary.provenance.model.get("family") == "plugin"
 
+    @property
+    def scores_captions(self) -> bool:
+        """False if it only chose between the two."""
+        return self.tally.ask != "choice"
 
-def open_models(folders: Sequence[Path], names: Sequence[str] | None, common: bool) -> list[Model]:
+
+def open_models(
+    folders: Sequence[Path], names: Sequence[str] | None, common: bool, corpus: Corpus | None
+) -> list[Model]:
     if not folders:
         raise OptionError("Give at least one run.")
     if names and not len(set(names)) == len(names) == len(folders):
@@ -37,32 +46,46 @@ def open_models(folders: Sequence[Path], names: Sequence[str] | None, common: bo
     if len({folder.resolve() for folder in folders}) < len(folders):
         raise OptionError("One run is given twice.")
     runs = [open_run(folder) for folder in folders]
-    named = zip(names or run_names(runs), runs, strict=True)
-    if len({run.summary.fingerprint for run in runs}) == 1:
-        return [
-            Model(name, run, Tally(run.rows), run.summary, run.summary.fingerprint) for name, run in named
-        ]
-    if not common:
-        found = "; ".join(
-            f"{run.folder} has {run.summary.rows:,} rows, fingerprint {run.summary.fingerprint[:12]}"
-            for run in runs
-        )
-        raise OptionError(
-            f"The runs scored different rows ({found}). Give --common to compare the rows they share."
-        )
+    tables = [_within(run, corpus) if corpus else run.rows for run in runs]
+    digests = [
+        fingerprint(rows["id"].to_pylist()) if corpus else run.summary.fingerprint
+        for run, rows in zip(runs, tables, strict=True)
+    ]
+    digest = digests[0]
+    if len(set(digests)) > 1:
+        if not common:
+            found = "; ".join(
+                f"{run.folder} has {len(rows):,} rows, fingerprint {own[:12]}"
+                for run, rows, own in zip(runs, tables, digests, strict=True)
+            )
+            raise OptionError(
+                f"The runs scored different rows ({found}). Give --common to compare the rows they share."
+            )
+        tables = shared_rows(tables)
+        if not len(tables[0]):
+            raise OptionError("The runs share no rows. Score the models on one corpus, with the same options.")
+        digest = fingerprint(tables[0]["id"].to_pylist())
 
-    shared = _shared_rows(runs)
-    digest, models = fingerprint(shared["id"].to_pylist()), []
-    for name, run in named:
-        tally = Tally(join_scores(shared, run.rows.drop_columns(ROWS.names[1:])))
+    models = []
+    for name, run, rows in zip(names or run_names(runs), runs, tables, strict=True):
+        tally = run.tally(rows)
         models.append(Model(name, run, tally, tally.metrics(imported=bool(run.summary.paper)), digest))
     return models
 
 
-def _shared_rows(runs: list[Run]) -> pa.Table:
-    rows = runs[0].rows.select(ROWS.names)
-    for run in runs[1:]:
-        rows = rows.filter(pc.is_in(rows["id"], run.rows["id"].combine_chunks()))
-    if not len(rows):
-        raise OptionError("The runs share no rows. Score the models on one corpus, with the same options.")
-    return rows
+def shared_rows(tables: Sequence[pa.Table]) -> list[pa.Table]:
+    """Each table's scores, on the rows that all have."""
+    rows = tables[0].select(ROWS.names)
+    for other in tables[1:]:
+        rows = rows.filter(pc.is_in(rows["id"], other["id"].combine_chunks()))
+    return [join_scores(rows, table.drop_columns(ROWS.names[1:])) for table in tables]
+
+
+def _within(run: Run, corpus: Corpus) -> pa.Table:
+    kept = pc.is_in(run.rows["id"], corpus.rows["id"].combine_chunks()).to_numpy()
+    kept = kept & kept[twin_positions(run.rows)]
+    if not kept.any():
+        raise OptionError(
+            f"{run.folder} scored none of --corpus's rows. Give a corpus that `vlfoil filter` made from the run's."
+        )
+    return run.rows.filter(kept)

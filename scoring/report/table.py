@@ -7,6 +7,8 @@ from typing import NamedTuple
 from ..intervals import Difference, Estimate
 from .runs import Model
 
+CHANCE = 0.5
+
 
 class Share(float):
     """A number from 0 to 1, shown as a percentage."""

@@ -71,9 +71,7 @@ def test_a_blind_review_from_the_first_answer_to_the_report(tmp_path):
         page.click("#begin button")
         assert (page.inner_text("#position"), saved(page, tmp_path / "again.csv")) == ("Picture 6", answers)
 
-        captions = page.evaluate(
-            "sheet.ids.flatMap((_, n) => (go(n), [...document.querySelectorAll('.caption')].map(c => c.innerText)))"
-        )
+        captions = page.evaluate("sheet.ids.map((_, n) => (go(n), question.innerText)).join()")
         assert f"lime {HOSTILE}" in captions and page.title() == "vlfoil blind review"
 
     assert vlfoil.audit(tmp_path / "corpus", answers=file).review.overall.sound.rows == 7
