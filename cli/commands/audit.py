@@ -126,12 +126,8 @@ def _print_review(review: "Review") -> None:
         twice = overall.rows_read_twice
         say(f"On the {twice:,} rows that several read, {overall.agreement:.1%} of answers agree.{alpha}")
     if overall and overall.coverage < 0.995:
-        warn(
-            f"Overall speaks for {overall.coverage:.0%} of the corpus. Nobody read rows like the rest."
-        )
+        warn(f"Overall speaks for {overall.coverage:.0%} of the corpus. Nobody read rows like the rest.")
     if not overall:
-        warn(
-            "There is no error rate: that takes answers from `vlfoil review --blind`, on a random sample."
-        )
+        warn("There is no error rate: that takes answers from `vlfoil review --blind`, on a random sample.")
     for remark in review.remarks:
         warn(remark)

@@ -8,9 +8,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", required=True, metavar="FILE", help="the page to write; its tables go beside it"
     )
-    parser.add_argument("--corpus", help="count only the rows of this filtered corpus, with the scores already made")
     parser.add_argument(
-        "--answers", nargs="+", action="extend", metavar="FILE", help="show these blind reviewers beside the models"
+        "--corpus", help="count only the rows of this filtered corpus, with the scores already made"
+    )
+    parser.add_argument(
+        "--answers",
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="show these blind reviewers beside the models",
     )
     parser.add_argument("--common", action="store_true", help="compare runs on the rows that they share")
     parser.add_argument(

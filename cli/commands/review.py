@@ -48,9 +48,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.images and not done.with_picture:
         warn("--images holds none of this corpus's pictures. The page shows the path that each row needs.")
     rows, megabytes = sum(map(len, done.samples.values())), done.page.stat().st_size / 1e6
-    say(
-        f"Wrote {done.page} ({megabytes:.1f} MB): {rows:,} rows, {done.with_picture:,} with a picture."
-    )
+    say(f"Wrote {done.page} ({megabytes:.1f} MB): {rows:,} rows, {done.with_picture:,} with a picture.")
     if arguments.missed_by:
         say(f"Every run got {done.missed:,} of them wrong. The answers are marked, and enter no error rate.")
     if arguments.blind:

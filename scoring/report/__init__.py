@@ -93,7 +93,9 @@ def report(
         models=models,
         tables=tables,
         worst=cards,
-        charts=charts.draw_charts(list(map(accuracy.spokes, models)), list(map(accuracy.chart_lines, models))),
+        charts=charts.draw_charts(
+            list(map(accuracy.spokes, models)), list(map(accuracy.chart_lines, models))
+        ),
         downloads={name: f"data:text/csv;charset=utf-8,{quote(sheet)}" for name, sheet in sheets.items()},
         rows=models[0].metrics.rows,
         photos=pc.count_distinct(models[0].tally.rows["image_key"]).as_py(),

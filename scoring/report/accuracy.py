@@ -61,10 +61,10 @@ def breakdowns(models: list[Model]) -> Iterator[Table]:
     yield Table(
         "twins",
         "Twins",
-        "In percent. Pairing: the two true pairings of photo and caption together outscore the two false ones"
-        " (chance is 50), so a taste for one caption cancels. The rest are Winoground's. Text: both photos pick"
-        " their own caption (25). Image: both captions pick their own photo (25). Group: all four choices are"
-        " right (16.7)." + _without_scores(models, "has only the text score"),
+        "In percent. Pairing: the two true pairings of photo and caption together outscore the two false"
+        " ones (chance is 50), so a taste for one caption cancels. The rest are Winoground's. Text: both"
+        " photos pick their own caption (25). Image: both captions pick their own photo (25). Group: all"
+        " four choices are right (16.7)." + _without_scores(models, "has only the text score"),
         *by_model(models, "Score", _twins),
     )
     yield Table(

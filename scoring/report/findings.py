@@ -136,7 +136,9 @@ def _subsets_and_swaps(tally: Tally) -> Iterator[tuple[str, np.ndarray]]:
 
 def _common_pairs(tally: Tally) -> Iterator[tuple[str, np.ndarray]]:
     pairs = pairs_of(tally.rows).append_column("row", [np.arange(len(tally.rows))]).filter(~tally.is_swap)
-    groups = pairs.group_by(["first", "second"], use_threads=False).aggregate([("row", "list"), ("row", "count")])
+    groups = pairs.group_by(["first", "second"], use_threads=False).aggregate(
+        [("row", "list"), ("row", "count")]
+    )
     for pair in groups.sort_by([("row_count", "descending")]).slice(0, _PAIRS_TRIED).to_pylist():
         if pair["first"] and pair["second"]:
             yield f"“{pair['first']}” from “{pair['second']}”", np.array(pair["row_list"])

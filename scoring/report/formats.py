@@ -55,7 +55,9 @@ def _fields(value: Value, wide: bool) -> list[str | float | None]:
     return [value, None, None] if wide else [value]
 
 
-def as_markdown(tables: Iterable[Table], stamp: Stamp, warnings: Iterable[str], findings: Mapping[str, Iterable[str]]) -> str:
+def as_markdown(
+    tables: Iterable[Table], stamp: Stamp, warnings: Iterable[str], findings: Mapping[str, Iterable[str]]
+) -> str:
     blocks = [f"<!-- {MARK} -->\n# vlfoil report", *(f"> {_markdown(warning)}" for warning in warnings)]
     for name, sentences in findings.items():
         blocks += [f"## {_markdown(name)}", "\n".join(f"- {_markdown(line)}" for line in sentences)]
@@ -63,7 +65,12 @@ def as_markdown(tables: Iterable[Table], stamp: Stamp, warnings: Iterable[str], 
         rules = ["---" if table.is_text(column) else "--:" for column in range(len(table.headers))]
         lines = [map(_markdown, table.headers), rules, *_shown(table, _markdown, "**{}**", "{} ({})")]
         grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-        blocks += [f"## {table.title}", _markdown(table.note), grid, f"Corpus `{stamp.corpus}`, rows `{stamp.rows}`."]
+        blocks += [
+            f"## {table.title}",
+            _markdown(table.note),
+            grid,
+            f"Corpus `{stamp.corpus}`, rows `{stamp.rows}`.",
+        ]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -24,7 +24,8 @@ def grid_table(models: list[Model]) -> Table:
         for size in reversed(SIZES):
             squares = [found.get((size, location, "replace")) for location in LOCATIONS]
             estimates = [
-                None if rows is None else tally.clusters.estimate(tally.points, pooled(rows)) for rows in squares
+                None if rows is None else tally.clusters.estimate(tally.points, pooled(rows))
+                for rows in squares
             ]
             if any(estimates):
                 lines.append([model.name, size, *estimates, *(own.rows if own else 0 for own in estimates)])
@@ -84,7 +85,9 @@ def held_equal(tally: Tally, easy_cell: str, hard_cell: str) -> Difference | Non
         return None
     total = sum(weights.values())
     average: Average = [
-        (side[key], sign * weight / total) for key, weight in weights.items() for side, sign in ((easy, 1), (hard, -1))
+        (side[key], sign * weight / total)
+        for key, weight in weights.items()
+        for side, sign in ((easy, 1), (hard, -1))
     ]
     # A noun's few rows barely vary about their own mean, so the spread is taken about that of them all.
     centre = tally.points[np.concatenate([members for members, _ in average])].mean()

@@ -40,7 +40,9 @@ def open_panels(models: list[Model], files: AnswerFiles) -> tuple[list[Panel], l
     panels = []
     for name, given in _by_kind(answers.fair):
         readings = Readings(scored[0], given)
-        tallies = [model.run.tally(rows.filter(readings.is_read)) for model, rows in zip(models, scored, strict=True)]
+        tallies = [
+            model.run.tally(rows.filter(readings.is_read)) for model, rows in zip(models, scored, strict=True)
+        ]
         first = tallies[0]
         outcomes = [readings.sound[readings.is_read], *(tally.points for tally in tallies)]
         averages = dict(first.averages)
@@ -48,16 +50,17 @@ def open_panels(models: list[Model], files: AnswerFiles) -> tuple[list[Panel], l
             subsets = group_rows(first.rows, "subset").items()
             averages |= {subset: pooled(members) for (subset,), members in subsets if subset}
             averages |= {"swaps": pooled(np.flatnonzero(first.is_swap))} if first.is_swap.any() else {}
-        columns = {key: [first.clusters.estimate(own, part) for own in outcomes] for key, part in averages.items()}
+        columns = {
+            key: [first.clusters.estimate(own, part) for own in outcomes] for key, part in averages.items()
+        }
         lines: list[list[Value]] = [[key, found[0].rows, *found] for key, found in columns.items()]
         reviewers = {answer.reviewer for answer in given}
         who = describe_reviewers(len(reviewers) - len(model_names(reviewers)), model_names(reviewers))
         table = Table(
             PANELS[name],
             f"{name} beside the models",
-            f"Accuracy in percent, on the rows read blind by {who}, whether or not a filter has since removed"
-            " them. A reviewer is right only by picking the true caption alone, and a row's reviewers share it"
-            " equally.",
+            f"Accuracy in percent, on the rows read blind by {who}, even if a filter has since removed"
+            " them. Only the true caption alone is right, and a row's reviewers share it equally.",
             ["Cell", "Rows", name, *(model.name for model in models)],
             lines,
             totals=[key for key in first.averages if key not in first.cells],

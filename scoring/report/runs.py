@@ -63,7 +63,9 @@ def open_models(
             )
         tables = shared_rows(tables)
         if not len(tables[0]):
-            raise OptionError("The runs share no rows. Score the models on one corpus, with the same options.")
+            raise OptionError(
+                "The runs share no rows. Score the models on one corpus, with the same options."
+            )
         digest = fingerprint(tables[0]["id"].to_pylist())
 
     models = []
@@ -86,6 +88,6 @@ def _within(run: Run, corpus: Corpus) -> pa.Table:
     kept = kept & kept[twin_positions(run.rows)]
     if not kept.any():
         raise OptionError(
-            f"{run.folder} scored none of --corpus's rows. Give a corpus that `vlfoil filter` made from the run's."
+            f"{run.folder} scored none of --corpus's rows. Give one that was filtered from the run's corpus."
         )
     return run.rows.filter(kept)

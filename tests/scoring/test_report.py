@@ -11,11 +11,13 @@ import vlfoil
 from vlfoil.cli.main import main
 from vlfoil.schemas.errors import InputError, OptionError
 from vlfoil.schemas.taxonomy import CELLS
-from vlfoil.scoring.report.differences import cropped_share, holm
+from vlfoil.scoring.report.differences import holm
+from vlfoil.scoring.report.objects import cropped_share
 from vlfoil.scoring.run import Provenance
 from vlfoil.scoring.run_folder import RunFolder
 
 from .analysis_helpers import HOSTILE, box_in_picture, fits, opened, rich_rows
+from .report_helpers import colours, read_csv, tables_of, write_run
 from .score_helpers import Answers, ColourEncoders, scored_rows, write_colours
 
 ROWS = rich_rows()
@@ -36,29 +38,6 @@ def done(folder):
     return vlfoil.report(folder / "seeing", folder / "blind", out=folder / "report.html", name=NAMES)
 
 
-def write_run(folder, rows, origin="build", **model):
-    provenance = Provenance(
-        model={"name": "model"} | model, corpus={"fingerprint": "c0", "origin": origin}, selection={}
-    )
-    run = RunFolder(folder)
-    with run.claim(provenance):
-        run.finish(rows, provenance, skipped=0)
-    return folder
-
-
-def colours(verdicts, **columns):
-    return [{"kind": "color", "right": right} | columns for right in verdicts]
-
-
-def tables_of(*runs, **options):
-    return vlfoil.report(runs, out=runs[0].with_name("report.html"), **options).tables
-
-
-def read_csv(path):
-    with path.open(encoding="utf-8", newline="") as stream:
-        return list(csv.DictReader(stream))
-
-
 def test_the_csv_has_the_summarys_figures(folder, done):
     summary = vlfoil.open_run(folder / "seeing").summary
     lines = {line["Cell"]: line for line in read_csv(folder / "report.csv")}
@@ -76,7 +55,7 @@ def test_swaps_paraphrases_twins_and_coco_photos_stand_apart(done):
     assert sizes["subsets"] == {"parts": 2}
     assert sizes["coco"] == {"COCO": 48, "not known to be COCO": 52}
     assert sizes["paraphrases"]["overall: both win"] == sizes["paraphrases"]["overall: the first wins"] == 48
-    assert list(sizes["twins"])[:4] == ["text", "image", "group", "swaps: text"]
+    assert list(sizes["twins"])[:5] == ["pairing", "text", "image", "group", "swaps: pairing"]
     assert "paper-averaging" not in sizes
 
 
@@ -104,7 +83,7 @@ def test_captions_and_names_stay_text_in_csv_and_markdown(folder, done):
 
 def test_the_latex_table_names_its_averaging_and_compiles(folder, done, tmp_path):
     table = (folder / "report.tex").read_text("utf-8")
-    assert "an aspect is the mean of its cells" in table
+    assert vlfoil.open_run(folder / "seeing").summary.averaging in table
     assert r"\$x\_1\$ \& \textbackslash{}" in table
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not on PATH")
@@ -180,22 +159,34 @@ def test_the_drops_stand_beside_the_share_cropped_away(tmp_path, model, cropped)
         thing | {"size": "small", "location": "margin", "right": False, "box": [0, 0, 9, 9]},
         thing | {"size": "large", "location": "margin", "right": True, "box": [100, 0, 9, 9]},
     )
-    ((_, by_size, by_location, share),) = tables_of(write_run(tmp_path / "run", rows, **model))["drops"].lines
+    ((_, _, _, share, *_, by_size, by_location),) = tables_of(write_run(tmp_path / "run", rows, **model))["drops"].lines
     assert (by_size.difference, by_location.difference, share) == (1, 0.5, cropped)
 
 
-def test_a_pair_missed_often_ranks_above_a_single_miss(tmp_path):
+def test_a_confused_pair_needs_several_photos_and_includes_its_converse(tmp_path):
+    spatial = {"aspect": "relation", "kind": "spatial"}
     rows = scored_rows(
-        *colours([False], positive="a dog", negative="a cat"),
+        *colours([False] * 9, positive="a dog", negative="a cat", image_key="one photo"),
         *colours([False] * 4 + [True], positive="red cup", negative="blue cup"),
         *colours([False] * 4 + [True], positive="blue car", negative="red car"),
         *colours([True] * 9, positive="wet", negative="dry"),
+        *colours([False] * 2, original="above", replacement="behind", **spatial),
+        *colours([False, True], original="in front of", replacement="below", **spatial),
     )
     lines = tables_of(write_run(tmp_path / "run", rows))["confused-pairs"].lines
     assert [(*line[1:3], *line[5:]) for line in lines] == [
-        ("blue", "red", 10, 8, 0.8),
-        ("cat", "dog", 1, 1, 1.0),
+        ("blue", "red", 10, 8, 0.8, 8),
+        ("above", "behind", 4, 3, 0.75, 3),
     ]
+
+
+def test_a_fact_is_among_the_worst_rows_once_however_it_is_put(tmp_path):
+    facts = [("cat", "above", "bed"), ("bed", "below", "cat"), ("cat", "above", "rug")]
+    rows = scored_rows(
+        *({"kind": "spatial", "image_key": "1", "original": f[1], "positive": "{} {} a {}".format(*f)} for f in facts)
+    )
+    lines = tables_of(write_run(tmp_path / "run", rows))["worst-rows"].lines
+    assert [line[1] for line in lines] == ["cat above a bed", "cat above a rug"]
 
 
 def test_the_worst_rows_come_first(tmp_path):
@@ -227,11 +218,15 @@ def test_a_second_report_replaces_the_first_and_none_of_the_users_files(folder, 
 
     page = out.read_bytes()
     for path in (tables / "sources.csv", tmp_path / "report.tex"):
-        mine = b"My paper\n" + path.read_bytes()
+        own = path.read_bytes()
+        mine = own + b"My remark\n"
         path.write_bytes(mine)
         with pytest.raises(InputError, match=f"{path.name}: vlfoil did not write this"):
             vlfoil.report(folder / "blind", out=out)
         assert (path.read_bytes(), out.read_bytes()) == (mine, page)
+        path.write_bytes(own)
+    with pytest.raises(InputError, match="`vlfoil report` wrote this"):
+        vlfoil.review(folder / "corpus", out=out)
 
 
 def test_pictures_that_have_moved_can_be_named_again(tmp_path):
