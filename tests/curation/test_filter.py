@@ -33,6 +33,7 @@ def twins_left(corpus, **options):
         IDS.index(row_id)
         for row_id in vlfoil.open_corpus(corpus.with_name("filtered")).rows["id"].to_pylist()
     ]
+    kept.sort()
     assert kept[1::2] == [number + 1 for number in kept[::2]]
     return [number // 2 for number in kept[::2]], manifest.filtered
 

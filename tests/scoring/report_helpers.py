@@ -9,7 +9,9 @@ from vlfoil.scoring.run_folder import RunFolder
 
 def write_run(folder, rows, origin="build", corpus=(), skipped=0, **model):
     provenance = Provenance(
-        model={"name": "model"} | model, corpus={"fingerprint": "c0", "origin": origin} | dict(corpus), selection={}
+        model={"name": "model"} | model,
+        corpus={"fingerprint": "c0", "origin": origin} | dict(corpus),
+        selection={},
     )
     run = RunFolder(folder)
     with run.claim(provenance):
@@ -32,5 +34,3 @@ def tables_of(*runs, **options):
 def read_csv(path):
     with path.open(encoding="utf-8", newline="") as stream:
         return list(csv.DictReader(stream))
-
-

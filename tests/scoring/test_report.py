@@ -1,4 +1,3 @@
-import csv
 import shutil
 import subprocess
 import sys
@@ -13,8 +12,6 @@ from vlfoil.schemas.errors import InputError, OptionError
 from vlfoil.schemas.taxonomy import CELLS
 from vlfoil.scoring.report.differences import holm
 from vlfoil.scoring.report.objects import cropped_share
-from vlfoil.scoring.run import Provenance
-from vlfoil.scoring.run_folder import RunFolder
 
 from .analysis_helpers import HOSTILE, box_in_picture, fits, opened, rich_rows
 from .report_helpers import colours, read_csv, tables_of, write_run
@@ -159,7 +156,9 @@ def test_the_drops_stand_beside_the_share_cropped_away(tmp_path, model, cropped)
         thing | {"size": "small", "location": "margin", "right": False, "box": [0, 0, 9, 9]},
         thing | {"size": "large", "location": "margin", "right": True, "box": [100, 0, 9, 9]},
     )
-    ((_, _, _, share, *_, by_size, by_location),) = tables_of(write_run(tmp_path / "run", rows, **model))["drops"].lines
+    ((_, _, _, share, *_, by_size, by_location),) = tables_of(write_run(tmp_path / "run", rows, **model))[
+        "drops"
+    ].lines
     assert (by_size.difference, by_location.difference, share) == (1, 0.5, cropped)
 
 
@@ -183,7 +182,10 @@ def test_a_confused_pair_needs_several_photos_and_includes_its_converse(tmp_path
 def test_a_fact_is_among_the_worst_rows_once_however_it_is_put(tmp_path):
     facts = [("cat", "above", "bed"), ("bed", "below", "cat"), ("cat", "above", "rug")]
     rows = scored_rows(
-        *({"kind": "spatial", "image_key": "1", "original": f[1], "positive": "{} {} a {}".format(*f)} for f in facts)
+        *(
+            {"kind": "spatial", "image_key": "1", "original": f[1], "positive": "{} {} a {}".format(*f)}
+            for f in facts
+        )
     )
     lines = tables_of(write_run(tmp_path / "run", rows))["worst-rows"].lines
     assert [line[1] for line in lines] == ["cat above a bed", "cat above a rug"]

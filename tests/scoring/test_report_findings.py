@@ -21,7 +21,9 @@ SPATIAL = {"aspect": "relation", "kind": "spatial"}
 def group(right, wrong, **columns):
     """Rows whose words all differ, unless they are given."""
     verdicts = [True] * right + [False] * wrong
-    return [{"right": own, "original": f"{n}", "replacement": "x"} | columns for n, own in enumerate(verdicts)]
+    return [
+        {"right": own, "original": f"{n}", "replacement": "x"} | columns for n, own in enumerate(verdicts)
+    ]
 
 
 def things(right, wrong, size, noun="cup", **columns):
@@ -75,7 +77,9 @@ def test_a_drop_that_is_all_source_and_noun_vanishes(tmp_path):
     (line,) = tables["drops"].lines
     assert (line[1].difference, line[4]) == (pytest.approx(0), 200)
     assert line[6].difference == pytest.approx(0.95 - 55 / 120)
-    assert [(size, mid.accuracy, edge, *rows) for _, size, _, mid, edge, *rows in tables["size-by-location"].lines] == [
+    assert [
+        (size, mid.accuracy, edge, *rows) for _, size, _, mid, edge, *rows in tables["size-by-location"].lines
+    ] == [
         ("large", 0.95, None, 0, 100, 0),
         ("small", pytest.approx(55 / 120), None, 0, 120, 0),
     ]
@@ -84,7 +88,10 @@ def test_a_drop_that_is_all_source_and_noun_vanishes(tmp_path):
 def test_a_real_drop_is_named_and_its_interval_holds(tmp_path):
     generator = np.random.default_rng(0)
     nouns, small = generator.integers(0, 80, 300), generator.random(300) < 0.4
-    records = [things(1, 0, "small" if own else "large", f"{noun}")[0] for noun, own in zip(nouns, small, strict=True)]
+    records = [
+        things(1, 0, "small" if own else "large", f"{noun}")[0]
+        for noun, own in zip(nouns, small, strict=True)
+    ]
     tally, held = Tally(scored_rows(*records)), []
     for _ in range(100):
         tally.points = (generator.random(300) < 0.7 + nouns / 400 - 0.2 * small).astype(float)
@@ -96,9 +103,10 @@ def test_a_real_drop_is_named_and_its_interval_holds(tmp_path):
 
 
 def test_painted_out_figures_stand_beside_whole_ones_without_rows_below_the_bound(tmp_path):
-    rows = scored_rows(*things(3, 1, "large", scene_match=0.5), *things(2, 0, "large", scene_match=0.1))
-    rows = rows.append_column("hidden_positive_score", [[1.0, -1, -1, -1, 1, 1]])
-    rows = rows.append_column("hidden_negative_score", [[0.0] * 6])
+    records = [*things(3, 1, "large", scene_match=0.5), *things(2, 0, "large", scene_match=0.1)]
+    for record, score in zip(records, [1, -1, -1, -1, 1, 1], strict=True):
+        record |= {"hidden_positive_score": score, "hidden_negative_score": 0}
+    rows = scored_rows(*records)
     done = report_of(write_run(tmp_path / "run", rows, corpus={"options": {"min_scene_match": 0.3}}))
     assert [(line[1], line[3].accuracy, line[4].accuracy) for line in done.tables["painted-out"].lines] == [
         ("all", 0.75, 0.25),
@@ -109,14 +117,20 @@ def test_painted_out_figures_stand_beside_whole_ones_without_rows_below_the_boun
 
 
 def test_screen_page_and_latex_carry_the_caveats(tmp_path, capsys):
-    rows, checked = scored_rows(*colours([True, False])), {"checker": "siglip2-base", "checker_family": "siglip2"}
+    rows, checked = (
+        scored_rows(*colours([True, False])),
+        {"checker": "siglip2-base", "checker_family": "siglip2"},
+    )
     runs = [
         write_run(tmp_path / "a", rows, corpus=checked, skipped=4, name="a", family="siglip"),
         write_run(tmp_path / "b", rows, corpus=checked, name="b", family="served", ask="choice"),
     ]
     assert not main(["report", *map(str, runs), "--out", str(tmp_path / "r.html")])
     averaging = vlfoil.open_run(runs[0]).summary.averaging
-    for text in ("".join(capsys.readouterr()), *((tmp_path / f"r.{end}").read_text("utf-8") for end in ("html", "tex"))):
+    for text in (
+        "".join(capsys.readouterr()),
+        *((tmp_path / f"r.{end}").read_text("utf-8") for end in ("html", "tex")),
+    ):
         for part in (averaging, "lacks object and relation", "a: Skipped 4 rows", "asked in different ways"):
             assert part in text
         assert "a: The corpus" in text and "b: The corpus" not in text
@@ -133,15 +147,25 @@ def test_a_choice_has_half_points_and_no_scores(tmp_path):
     tables = tables_of(write_run(tmp_path / "run", rows, ask="choice"), heatmaps=1)
     assert tables["accuracy"].lines[0][2].accuracy == 0.625
     assert [line[0] for line in tables["twins"].lines] == ["text"]
-    assert [(*line[3:5], line[-1]) for line in tables["worst-rows"].lines] == [(None, None, "r0"), (None, None, "r1")]
+    assert [(*line[3:5], line[-1]) for line in tables["worst-rows"].lines] == [
+        (None, None, "r0"),
+        (None, None, "r1"),
+    ]
 
 
 def test_a_filtered_corpus_reuses_the_scores_and_people_keep_their_misses(tmp_path):
     rows = table([record for n in range(5) for record in twins(n, n + 9, "red", "blue")], mirrored=True)
     ids, corpus = rows["id"].to_pylist(), store(tmp_path / "corpus", rows)
-    scored = rows.append_column("positive_score", [[-1.0] * 3 + [1.0] * 7]).append_column("negative_score", [[0.0] * 10])
+    scored = rows.append_column("positive_score", [[-1.0] * 3 + [1.0] * 7]).append_column(
+        "negative_score", [[0.0] * 10]
+    )
     run = write_run(tmp_path / "run", scored.sort_by("id"))
-    lines = [(0, "Ann", "both", ""), (2, "Ann", "positive", ""), (4, "Ann", "positive", ""), (4, "Bo", "unclear", "")]
+    lines = [
+        (0, "Ann", "both", ""),
+        (2, "Ann", "positive", ""),
+        (4, "Ann", "positive", ""),
+        (4, "Bo", "unclear", ""),
+    ]
     lines += [(6, "Bo", "positive", "model"), (8, "model:reader", "positive", "")]
     answers = write_answers(
         tmp_path / "a.csv", *((ids[n], *rest) for n, *rest in lines), header="id,reviewer,answer,missed_by"
