@@ -95,7 +95,7 @@ def _read_file(path: Path) -> Iterator[tuple[str, Answer]]:
         if answer and not row_id:
             raise InputError(str(path), record.place, "this answer has no id", "Give its row's, or remove it")
         if row_id:
-            yield record.place, Answer(row_id.lower(), reviewer or path.stem, answer.lower(), *marks)
+            yield record.place, Answer(row_id.lower(), reviewer or str(path), answer.lower(), *marks)
 
 
 def _before_rounding(written: str, ids: list[str]) -> list[str]:

@@ -148,6 +148,19 @@ def test_swaps_and_parts_are_audited_apart(tmp_path, capsys):
     assert found["verdict"] == "chance"
 
 
+def test_flipped_twins_and_binding_rows_form_groups_that_no_attack_solves(tmp_path):
+    records = []
+    for n in range(40):
+        sides = [f"cat to the {side} of a thing {n % 3}" for side in ("left", "right")]
+        plain, flipped = twins(n, n, *sides, aspect="relation", kind="spatial", subset="left-right")
+        records += [plain, flipped | {"image": f"flipped/{plain['image']}"}]
+        records += twins(n, n + 1, f"red car {n}", f"blue car {n}", subset="binding" if n % 2 else None)
+    found = vlfoil.audit(store(tmp_path, table(records, mirrored=True)))
+    assert {name: group.rows for name, group in found.subsets.items()} == {"binding": 40, "left-right": 80}
+    assert [group.rows for group in found.cells.values()] == [80, 80]
+    assert (found.verdict, found.subsets["left-right"].repeated_rows) == ("chance", 0)
+
+
 def test_the_test_split_is_audited_unless_another_is_named(tmp_path, capsys):
     easy = [row(n, "[red]a[/red] cup", f"{HOSTILE} cup", split="train") for n in range(10, 70)]
     corpus = store(tmp_path, pa.concat_tables([mirrored([(1, 2, "red", "blue")]), table(easy)]))

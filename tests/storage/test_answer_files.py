@@ -50,8 +50,8 @@ def test_repeats_count_once_and_all_that_is_left_out_is_counted(tmp_path):
     later = f"id,reviewer,answer\n{PLAIN},zoë,positive\n{'cd' * 10},Zoë,both\n{POWER},Bo,\n{POWER},,both\n"
     found = read(tmp_path, CLEAN, CLEAN, later)
     assert [answer[1:3] for answer in found.given if answer.id in (POWER, PLAIN)] == [
+        (str(tmp_path / "file2.csv"), "both"),
         ("Zoë", "positive"),
-        ("file2", "both"),
         ("Zoë", "positive"),
     ]
     assert (len(found.given), found.other_rows, found.changed, found.blank) == (5, ["cd" * 10], 1, 1)
