@@ -1,5 +1,6 @@
 """Score with any pair of encoders. Each picture and each distinct caption is encoded once."""
 
+import copy
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Sequence
@@ -35,6 +36,12 @@ class DualEncoder:
         self._image_batch, self._text_batch = image_batch, text_batch
         self._captions = _VectorFile()
 
+    def without_memory(self) -> "DualEncoder":
+        """The same model, which has yet to encode any caption."""
+        fresh = copy.copy(self)
+        fresh._captions = _VectorFile()
+        return fresh
+
     def score(self, prepared: Sequence[Any], captions: Sequence[Sequence[str]]) -> list[np.ndarray]:
         places = {
             caption: (picture, number)
@@ -63,7 +70,11 @@ def _unit_vectors(
 ) -> Iterator[np.ndarray]:
     for start in range(0, len(items), batch_size):
         batch = items[start : start + batch_size]
-        encoded = encode(batch)
+        try:
+            encoded = encode(batch)
+        except BadScores as error:
+            error.picture_index, error.caption_index = places[start]
+            raise
         try:
             vectors = np.asarray(
                 encoded.detach().float().cpu() if hasattr(encoded, "detach") else encoded, np.float32

@@ -34,7 +34,7 @@ def choose_dtype(options: ModelOptions, device: torch.device, may_lower: bool = 
 
 
 def use_full_float32(device: torch.device) -> None:
-    """Switch TF32 off for this process. It keeps 10 bits, and cuDNN's convolutions take it unless told not to."""
+    """Switch TF32 off for this process. It keeps 10 bits, and cuDNN's convolutions take it by default."""
     if device.type == "cuda":
         torch.backends.cuda.matmul.allow_tf32 = False
         torch.backends.cudnn.allow_tf32 = False

@@ -5,15 +5,25 @@ import importlib
 import inspect
 import json
 import os
+import re
 import sys
 import traceback
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from ..schemas.errors import InputError, OptionError, SetupError
-from .interface import ModelOptions
+from .interface import BadScores, ModelOptions
+from .plugin_parts import parts_of
 from .provenance import describe, full_path
+
+_LARGEST_ARRAY = 1 << 30  # bytes; a larger one, such as features mapped from disk, is sampled
+
+
+class PluginFailure(BadScores):
+    """The plug-in's own code raised an exception, perhaps a server's."""
 
 
 def load_plugin(model: str | object, checkpoint: str | None) -> Any:
@@ -87,7 +97,7 @@ def plugin_provenance(model: str | object, plugin: Any, options: ModelOptions) -
         options,
         precision=None,
         code=_files_hash(sources),
-        weights=_networks_hash(plugin) or _files_hash([options.checkpoint]),
+        weights=_weights_hash(plugin, options.checkpoint),
         settings=json.loads(json.dumps(settings, default=str)) or None,
     )
 
@@ -115,11 +125,37 @@ def _files_hash(paths: list[str | None]) -> str | None:
     return "+".join(digests) or None
 
 
-def _networks_hash(plugin: Any) -> str | None:
-    """The weights of the PyTorch modules that the plug-in is or holds."""
-    if (torch := sys.modules.get("torch")) is None:
-        return None
-    from .weights import weights_hash
+def _weights_hash(plugin: Any, checkpoint: str | None) -> str | None:
+    """Of the networks and arrays that the plug-in holds, or else of the checkpoint's files."""
+    hashes: list[str | None] = []
+    if (torch := sys.modules.get("torch")) and (networks := parts_of(plugin, torch.nn.Module)):
+        from .weights import weights_hash
 
-    networks = [part for part in (plugin, *_attributes(plugin).values()) if isinstance(part, torch.nn.Module)]
-    return weights_hash(torch.nn.ModuleList(networks)) if networks else None
+        hashes.append(weights_hash(torch.nn.ModuleList(networks)))
+    elif checkpoint is not None:
+        below = sorted(Path(checkpoint).rglob("*")) if os.path.isdir(checkpoint) else []
+        # Hidden files are those of a version control system or a download, and change by themselves.
+        files = [
+            str(path)
+            for path in below
+            if not re.search(r"(^|/)(\.|__pycache__)", path.relative_to(checkpoint).as_posix())
+        ]
+        hashes.append(_files_hash([checkpoint, *files]))
+    hashes += map(
+        _array_hash, parts_of(plugin, (np.ndarray, *([torch.Tensor] if torch else [])), state=False)
+    )
+    found = list(filter(None, hashes))
+    if len(found) == 1 and "+" not in found[0]:
+        return found[0]
+    return hashlib.sha256("+".join(found).encode()).hexdigest() if found else None
+
+
+def _array_hash(array: Any) -> str | None:
+    if not isinstance(array, np.ndarray):
+        from .weights import tensor_bytes
+
+        return hashlib.sha256(tensor_bytes(array)).hexdigest()
+    if array.dtype.hasobject:
+        return None
+    sample = np.atleast_1d(array)[:: 1 + array.nbytes // _LARGEST_ARRAY]
+    return hashlib.sha256(np.ascontiguousarray(sample).view(np.uint8).data).hexdigest()

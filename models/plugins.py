@@ -13,7 +13,7 @@ from ..schemas.errors import OptionError
 from ..storage.pictures import fit
 from .dual import DualEncoder
 from .interface import BadScores, ModelOptions, Picture, Scorer
-from .plugin_loading import describe_failure, load_plugin, plugin_provenance
+from .plugin_loading import PluginFailure, describe_failure, load_plugin, plugin_provenance
 
 _PAIRS_AT_ONCE = 64
 _TINY = 1e-45  # about the smallest float32
@@ -67,7 +67,7 @@ class PairScorer:
                 returned = self._score_pairs(images, [captions[picture][number] for picture, number in batch])
                 scores.extend(_numbers(returned, (len(batch),)))
             except BadScores as error:
-                raise BadScores(error.problem, *batch[0]) from error.__cause__
+                raise type(error)(error.problem, *batch[0]) from error.__cause__
         return np.split(np.array(scores, np.float32), np.cumsum([len(texts) for texts in captions])[:-1])
 
 
@@ -107,7 +107,7 @@ def _call(method: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
     try:
         return method(*arguments, **keywords)
     except Exception as error:
-        raise BadScores(f"the plug-in raised {describe_failure(error)}") from error
+        raise PluginFailure(f"the plug-in raised {describe_failure(error)}") from error
 
 
 def _numbers(returned: Any, shape: tuple[int, ...]) -> np.ndarray:

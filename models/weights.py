@@ -42,5 +42,12 @@ def weights_hash(module: torch.nn.Module) -> str:
     for name, tensor in sorted(module.state_dict().items()):
         if isinstance(tensor, torch.Tensor):
             digest.update(f"{name}{list(tensor.shape)}".encode())
-            digest.update(tensor.cpu().contiguous().flatten().view(torch.uint8).numpy().data)
+            digest.update(tensor_bytes(tensor))
     return digest.hexdigest()
+
+
+def tensor_bytes(tensor: torch.Tensor) -> memoryview:
+    if tensor.is_meta:  # offloaded, with no values here
+        return memoryview(b"")
+    plain = tensor.dequantize() if tensor.is_quantized else tensor.detach().to_dense()
+    return plain.cpu().contiguous().flatten().view(torch.uint8).numpy().data

@@ -57,7 +57,9 @@ def averaging_of(rows: pa.Table, cells: Groups) -> Averaging:
     }
     heaviest = max(_HEAVIEST_ROW, 1 / sum(own.sum() for own in room.values()))
     shares = _level(1.0, heaviest * np.array([own.sum() for own in room.values()]))
-    aspects, overall, weights, is_even = {}, [], {}, np.allclose(shares, shares[0])
+    aspects, is_even = {}, np.allclose(shares, shares[0])
+    overall: Average = []
+    weights: dict[str, float] = {}
     for (aspect, own), share in zip(groups.items(), shares.tolist(), strict=True):
         within = _level(share, heaviest * room[aspect]).tolist()
         is_even &= np.allclose(within, within[0])

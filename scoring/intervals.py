@@ -64,17 +64,21 @@ class Clusters:
 
     def estimate(self, outcomes: np.ndarray, average: Average) -> Estimate:
         """Wilson's interval, for the number of independent rows that would have the clustered variance."""
+        return _wilson(value_of(outcomes, average), self._per_row(outcomes, average), self._count(average))
+
+    def weighted(self, outcomes: np.ndarray, weights: np.ndarray) -> Estimate:
+        """Of all rows, each with its own weight. Uneven weights widen the interval by Kish's factor."""
+        kish = len(weights) * (weights @ weights) / weights.sum() ** 2
+        per_row = kish * self._per_row(outcomes, pooled(np.arange(len(weights))))
+        return _wilson(float(np.average(outcomes, weights=weights)), float(per_row), len(weights))
+
+    def _per_row(self, outcomes: np.ndarray, average: Average) -> float:
+        """One over that number of rows."""
         share = value_of(outcomes, average)
         # At 0% and 100%, or with one photo, the variance is 0 and says nothing. So the count starts from
         # the worst case, where a cluster's rows always agree, and the data outweigh that as clusters grow.
         per_cluster = self._per_cluster(average)
-        spread = share * (1 - share)
-        per_row = (self._variance(average, outcomes) + per_cluster**2) / (spread + per_cluster)
-        pull = _Z**2 * per_row
-        centre = (share + pull / 2) / (1 + pull)
-        reach = math.sqrt(pull * spread + pull**2 / 4) / (1 + pull)
-        low, high = max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
-        return Estimate(share, low, high, self._count(average))
+        return (self._variance(average, outcomes) + per_cluster**2) / (share * (1 - share) + per_cluster)
 
     def paired(self, first: np.ndarray, second: np.ndarray, average: Average) -> Difference:
         """Compare two outcomes of each row. For independent rows in one group, it is McNemar's test."""
@@ -122,6 +126,13 @@ class Clusters:
         for group, _ in average:
             counted[group] = True
         return int(np.count_nonzero(counted))
+
+
+def _wilson(share: float, per_row: float, rows: int) -> Estimate:
+    pull = _Z**2 * per_row
+    centre = (share + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return Estimate(share, max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach)), rows)
 
 
 def _centres(values: np.ndarray, average: Average) -> list[float]:

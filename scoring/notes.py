@@ -17,6 +17,11 @@ _REASONS = {
 }
 
 
+def caveats(summary: Summary) -> list[str]:
+    """Why the figures may mislead."""
+    return list(filter(None, (tie_note(summary), checker_note(summary.provenance))))
+
+
 def skipped_note(summary: Summary) -> str | None:
     if not summary.skipped:
         return None

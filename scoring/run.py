@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from ..schemas.errors import InputError
 from ..schemas.manifest import StoredFile
-from ..schemas.rows import with_all_columns
+from ..schemas.rows import fingerprint, with_all_columns
 from .metrics import Metrics, Tally
 
 FORMAT_VERSION = 1
@@ -42,7 +42,7 @@ class Provenance(msgspec.Struct, kw_only=True):
         return Tally(rows, self.ask, self.corpus.get("options", {}).get("min_scene_match"))
 
 
-class Summary(Metrics, kw_only=True):
+class Summary(Metrics, msgspec.Struct, kw_only=True):
     format_version: int = FORMAT_VERSION
     fingerprint: str
     skipped: int  # rows that could not be scored, and their twins
@@ -54,8 +54,20 @@ class Summary(Metrics, kw_only=True):
     repeatable: bool = True  # False if a plug-in gave other scores for the same input
     excluded: int = 0  # rows left out by `--exclude-images`, twins included
     provenance: Provenance
-    shards: list[StoredFile]
-    rows_file: StoredFile
+    shards: list[StoredFile] = []
+    rows_file: StoredFile | None = None  # `vlfoil.evaluate` writes no files
+
+    def flat(self, prefix: str = "") -> dict[str, float]:
+        """The accuracies and counts by name, for a logger."""
+        estimates = {"overall": self.overall, **self.aspects, **self.cells}
+        for section in ("subsets", "swaps", "twins", "swap_twins", "paraphrases"):
+            estimates |= {f"{section}/{name}": found for name, found in getattr(self, section).items()}
+        for name, found in self.hidden.items():
+            estimates |= {f"hidden/{name}": found.hidden, f"whole/{name}": found.whole}
+        figures = {name: found.accuracy for name, found in estimates.items()}
+        figures |= {"overall_low": self.overall.low, "overall_high": self.overall.high}
+        figures |= {"rows": self.rows, "ties": self.ties, "skipped": self.skipped}
+        return {prefix + name: figure for name, figure in figures.items()}
 
 
 class _Versioned(msgspec.Struct):
@@ -73,10 +85,23 @@ class Run:
         return self.summary.provenance.tally(self.rows if rows is None else rows)
 
 
+def summarise(rows: pa.Table, provenance: Provenance, **facts: Any) -> Summary:
+    """`facts` are the summary's fields that the scored rows don't tell, such as `skipped`."""
+    metrics = provenance.tally(rows).metrics(imported=provenance.corpus.get("origin") == "vl-checklist")
+    return Summary(
+        **msgspec.structs.asdict(metrics),
+        **facts,
+        fingerprint=fingerprint(rows["id"].to_pylist()),
+        provenance=provenance,
+    )
+
+
 def open_run(folder: str | os.PathLike[str]) -> Run:
     """Read a finished run, and check its files against the summary."""
     folder = Path(folder)
     summary = _read_summary(folder)
+    if not (summary.shards and summary.rows_file):
+        raise InputError(str(folder / SUMMARY_FILE), "", "the summary lists no files", _REPAIR)
     scores = pa.concat_tables(_read_checked(folder, shard) for shard in summary.shards)
     rows = with_all_columns(_read_checked(folder, summary.rows_file))
     return Run(folder, summary, join_scores(rows, scores))

@@ -1,31 +1,33 @@
 """Write a run, so that a killed one resumes and several shards can share the folder.
 
-Scores are appended in small files, each named by its hash. Finishing merges them and writes the summary last.
+Scores are appended in small files, each named by its hash, beside a file with a stamp of each row's inputs.
+Finishing merges them and writes the summary last.
 """
 
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from ..schemas.errors import OptionError
 from ..schemas.manifest import StoredFile
-from ..schemas.rows import ROWS, fingerprint
-from ..storage.folders import WORK, BusyError, LocalFolder
-from .run import FORMAT_VERSION, ROWS_FILE, SCORES_FOLDER, SUMMARY_FILE, Provenance, Summary
+from ..schemas.rows import ROWS
+from ..storage.folders import WORK, BusyError, LocalFolder, clear_unfinished
+from ..storage.replacing import staging
+from .run import FORMAT_VERSION, ROWS_FILE, SCORES_FOLDER, SUMMARY_FILE, Provenance, Summary, summarise
 
+STAMP = "stamp"
+_STAMPS_FOLDER = "stamps"
 _IDENTITY_FILE = "run.json"
 _PART = re.compile(r"part-[0-9a-f]{16}\.parquet")
-_UNFINISHED = re.compile(r"\.[0-9a-f]{16}")
 _SHARD_WAIT = 10  # seconds; shards that start together take turns at the lock
 
 
@@ -58,11 +60,19 @@ class RunFolder:
             path for path in taken if not held or (path.parent != self.path and not _is_part(path))
         ]:
             raise OptionError(f"{foreign[0]} is not part of a vlfoil run. Move it, or give another --out.")
-        if held and (changes := _changes(held, _identity(provenance))):
-            raise OptionError(
-                f"{self.path} holds a different run ({'; '.join(changes)}), and a run never mixes the two."
-                " Give another --out, or the first command again."
-            )
+        if held and taken and (changes := _changes(held, _identity(provenance))):
+            raise self.refusal(changes)
+
+    def refusal(self, changes: list[str]) -> OptionError:
+        return OptionError(
+            f"{self.path} holds a different run ({'; '.join(changes)}), and a run never mixes the two."
+            " Give another --out, or the first command again."
+        )
+
+    def held_model(self) -> dict[str, Any]:
+        """The model of the scores that are here, if there are any."""
+        held = self._held_identity()
+        return held.model if held and self._parts() else {}
 
     @contextmanager
     def claim(self, provenance: Provenance, shard: str | None = None) -> Iterator[None]:
@@ -73,14 +83,17 @@ class RunFolder:
         with ExitStack() as held:
             try:
                 held.enter_context(whole)
-                for path in [locks / f"shard-{shard}.lock"] if shard else list(locks.glob("shard-*.lock")):
-                    lock = held.enter_context(FileLock(path, timeout=0))
-                    if not shard:
-                        lock.release()
+                self.check(provenance)
+                # A run without scores gives way to another, unless its shards are at work.
+                is_new = self._held_identity() != _identity(provenance)
+                for path in locks.glob("shard-*.lock") if is_new or not shard else ():
+                    with FileLock(path, timeout=0):
+                        pass
+                if shard:
+                    held.enter_context(FileLock(locks / f"shard-{shard}.lock", timeout=0))
             except Timeout:
                 raise BusyError(str(self.path)) from None
-            self.check(provenance)
-            if not self._held_identity():
+            if is_new:
                 self._files.write(_IDENTITY_FILE, _pretty(_identity(provenance)), durable=True)
             (self.path / SCORES_FOLDER).mkdir(exist_ok=True)
             if shard:
@@ -88,56 +101,51 @@ class RunFolder:
             yield
 
     def scores(self) -> pa.Table | None:
-        """All scores so far. A damaged file is passed over, so its rows are scored again."""
+        """All scores so far, with their stamps or null. A damaged file is passed over."""
         tables = []
         for path in self._parts():
             data = path.read_bytes()
             if _part_name(data) == path.name:
-                tables.append(pq.read_table(pa.BufferReader(data)))
-        return pa.concat_tables(tables) if tables else None
+                scores = pq.read_table(pa.BufferReader(data))
+                stamps = pa.nulls(len(scores), pa.string())
+                with suppress(OSError, pa.ArrowException):
+                    stamps = pq.ParquetFile(self.path / _STAMPS_FOLDER / path.name).read()[STAMP]
+                tables.append(scores.append_column(STAMP, stamps))
+        return pa.concat_tables(tables, promote_options="default") if tables else None
 
-    def add(self, scores: pa.Table) -> StoredFile:
+    def add(self, scores: pa.Table) -> None:
+        for name, data in _part_files(scores).items():
+            self._files.write(name, data, durable=True)
         (self.path / SUMMARY_FILE).unlink(missing_ok=True)
-        data = _parquet(scores)
-        return self._store(f"{SCORES_FOLDER}/{_part_name(data)}", data, len(scores))
 
-    def finish(
-        self,
-        rows: pa.Table,
-        provenance: Provenance,
-        skipped: int = 0,
-        skipped_images: int = 0,
-        excluded: int = 0,
-    ) -> Summary:
-        """Make these scored rows the run's only content, and write the summary."""
-        rows = rows.take(pc.sort_indices(rows["id"])).combine_chunks()
-        merged = self.add(rows.drop_columns([name for name in ROWS.names if name != "id"]))
-        for path in self._parts():
-            if path != self.path / merged.path:
-                path.unlink()
-        for path in (*self.path.glob(".*"), *self.path.glob(f"{SCORES_FOLDER}/.*")):
-            if _UNFINISHED.fullmatch(path.name):
-                path.unlink()
-        imported = provenance.corpus.get("origin") == "vl-checklist"
-        summary = Summary(
-            **msgspec.structs.asdict(provenance.tally(rows).metrics(imported)),
-            skipped=skipped,
-            skipped_images=skipped_images,
-            excluded=excluded,
-            fingerprint=fingerprint(rows["id"].to_pylist()),
-            provenance=provenance,
-            shards=[merged],
-            rows_file=self._store(ROWS_FILE, _parquet(rows.select(ROWS.names)), len(rows)),
+    def finish(self, rows: pa.Table, provenance: Provenance, **facts: Any) -> Summary:
+        """Make these scored rows the run's only content, and write their summary with the files' hashes."""
+        rows = rows.sort_by("id").combine_chunks()
+        files = _part_files(rows.drop_columns(ROWS.names[1:])) | {
+            ROWS_FILE: _parquet(rows.select(ROWS.names))
+        }
+        *_, merged, rows_file = (
+            StoredFile(name, len(rows), len(data), sha256(data).hexdigest()) for name, data in files.items()
         )
-        self._files.write(SUMMARY_FILE, _pretty(summary), durable=True)
+        summary = summarise(rows, provenance, **facts, shards=[merged], rows_file=rows_file)
+        files[SUMMARY_FILE] = _pretty(summary)
+        parts = [*self._parts(), *filter(_is_part, self.path.glob(f"{_STAMPS_FOLDER}/*"))]
+        with staging(self._files) as stage:
+            for name, data in files.items():
+                stage.write(name, data)
+            # The merged scores arrive before their parts go, so that a kill loses none.
+            (self.path / SUMMARY_FILE).unlink(missing_ok=True)
+            stage.swap(leaving=[], arriving=list(files)[:-1])
+            for path in parts:
+                if path.name != Path(merged.path).name:
+                    path.unlink()
+            stage.swap(leaving=[], arriving=[SUMMARY_FILE])
+        for folder in ("", SCORES_FOLDER, _STAMPS_FOLDER):
+            clear_unfinished(self.path / folder)
         return summary
 
     def _parts(self) -> list[Path]:
         return sorted(filter(_is_part, self.path.glob(f"{SCORES_FOLDER}/*")))
-
-    def _store(self, name: str, data: bytes, rows: int) -> StoredFile:
-        self._files.write(name, data, durable=True)
-        return StoredFile(name, rows, len(data), sha256(data).hexdigest())
 
     def _held_identity(self) -> _Identity | None:
         path = self.path / _IDENTITY_FILE
@@ -171,6 +179,13 @@ def _is_part(path: Path) -> bool:
 
 def _part_name(data: bytes) -> str:
     return f"part-{sha256(data).hexdigest()[:16]}.parquet"
+
+
+def _part_files(scores: pa.Table) -> dict[str, bytes]:
+    """The stamps come first, as scores without them are scored again."""
+    data = _parquet(scores.select([name for name in scores.column_names if name != STAMP]))
+    stamps = {_STAMPS_FOLDER: _parquet(scores.select([STAMP]))} if STAMP in scores.column_names else {}
+    return {f"{folder}/{_part_name(data)}": own for folder, own in (stamps | {SCORES_FOLDER: data}).items()}
 
 
 def _parquet(table: pa.Table) -> bytes:

@@ -1,71 +1,82 @@
 """What a model is shown of each image: its picture, or its region features."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import pyarrow as pa
 
 from ..models.interface import Picture
-from ..schemas.errors import InputError, OptionError, VlfoilError
-from ..storage.pictures import ImageFolders, Pictures
+from ..schemas.errors import InputError, OptionError
+from ..storage.picture_shapes import Shape
+from ..storage.pictures import ImageFolders, PictureError, Pictures
 
-_EXAMPLES = 5
-_CHECKERS = 8  # a network disk answers slowly, but many at once
+_READERS = 8  # a network disk answers slowly, but many at once
+_BATCH = 256
+
+T = TypeVar("T")
 
 
 class ModelInputs:
     def __init__(self, images: ImageFolders, corpus: Path, features: str | None) -> None:
         self.pictures = Pictures(images, corpus)
-        self._features_path = features
-        self._features = None
+        self.features = None
+        self._digests: dict[str, str] = {}
         if features is not None:
             from ..models.features import open_features
 
-            self._features = open_features(features)
+            self.features = open_features(features)
         elif not self.pictures:
             raise OptionError(f"{corpus} holds no pictures. Give their folder with --images DIR.")
 
     def load(self, image: str, image_key: str) -> Picture:
-        if self._features is not None:
+        if self.features is not None:
             return Picture(image, image_key, None, None)
-        return Picture(image, image_key, self.pictures.path(image), self.pictures.load(image))
+        self.digest(image)  # while the file is at hand
+        pixels = self.pictures.load(image)
+        # Programs differ in whether they turn a file upright, so such a file is not handed on.
+        path = self.pictures.path(image) if Shape.of(pixels).orientation == 1 else None
+        return Picture(image, image_key, path, pixels)
 
-    def unusable(self, rows: pa.Table) -> dict[str, str]:
-        """The images that are missing or no pictures at all, each with the place tried and the fault."""
-        photos = rows.group_by(["image", "image_key"]).aggregate([]).sort_by("image")
-        pairs = list(zip(photos["image"].to_pylist(), photos["image_key"].to_pylist(), strict=True))
-        batches = [pairs[start : start + 256] for start in range(0, len(pairs), 256)]
-        with ThreadPoolExecutor(_CHECKERS) as pool:
-            return {image: fault for faults in pool.map(self._faults, batches) for image, fault in faults}
+    def digest(self, image: str) -> str:
+        """Empty for region features, which the model's provenance names."""
+        if self.features is None and image not in self._digests:
+            self._digests[image] = self.pictures.digest(image)
+        return self._digests.get(image, "")
 
-    def refusal(self, faults: Mapping[str, str], may_skip: bool = True) -> VlfoilError:
-        """The error for a run that these images stop."""
-        # An unreadable picture must not hide behind many missing ones.
-        images = sorted(faults, key=lambda image: not self.pictures.has(image))
-        lines = [f"  {faults[image]}" for image in images[:_EXAMPLES]]
-        lines += [f"  and {len(faults) - _EXAMPLES:,} more"] if len(faults) > _EXAMPLES else []
-        count = "1 image is" if len(faults) == 1 else f"{len(faults):,} images are"
-        remedy = "Check --features" if self._features is not None else "Check --images (DIR, or PREFIX=DIR)"
-        remedy += (
-            ", or give --skip-missing to leave out their rows and twins." if may_skip else ": no row is left."
+    def digests(self, rows: pa.Table) -> dict[str, str]:
+        images = sorted(rows["image"].unique().to_pylist())
+        return dict(zip(images, self._map(self.digest, images), strict=True))
+
+    def survey(self, rows: pa.Table) -> tuple[dict[str, Shape], dict[str, str]]:
+        """The pictures' shapes, and the faults of images that are missing or no pictures at all."""
+        photos = rows.group_by(["image", "image_key"]).aggregate([]).sort_by("image").to_pydict()
+        found = self._map(self._look, list(zip(photos["image"], photos["image_key"], strict=True)))
+        by_image = dict(zip(photos["image"], found, strict=True))
+        return (
+            {image: shape for image, shape in by_image.items() if isinstance(shape, Shape)},
+            {image: fault for image, fault in by_image.items() if isinstance(fault, str)},
         )
-        return VlfoilError("\n".join([f"{count} missing or unreadable:", *lines, remedy]))
 
-    def _faults(self, photos: list[tuple[str, str]]) -> list[tuple[str, str]]:
-        return [(image, fault) for image, key in photos if (fault := self._fault(image, key))]
+    def _look(self, photo: tuple[str, str]) -> Shape | str | None:
+        if self.features is None:
+            try:
+                return self.pictures.shape(photo[0])
+            except PictureError as error:
+                return describe(error)
+        if self.features.has(*photo):
+            return None
+        tried = ", ".join(self.features.names(*photo))
+        return f"{photo[0]}: no features in {self.features.path} (tried {tried})"
 
-    def _fault(self, image: str, image_key: str) -> str | None:
-        if self._features is not None:
-            if self._features.has(image, image_key):
-                return None
-            tried = ", ".join(self._features.names(image, image_key))
-            return f"{image}: no features in {self._features_path} (tried {tried})"
-        try:
-            self.pictures.check(image)
-        except InputError as error:
-            return describe(error)
-        return None
+    def _map(self, read: Callable[..., T], items: Sequence[object]) -> list[T]:
+        batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
+        # Embedded pictures are read a group at a time, so they have to be taken in order.
+        if len(batches) < 2 or not self.pictures.folders:
+            return list(map(read, items))
+        with ThreadPoolExecutor(_READERS) as pool:
+            return [found for own in pool.map(lambda batch: list(map(read, batch)), batches) for found in own]
 
 
 def describe(error: InputError) -> str:

@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..schemas.errors import OptionError, SetupError
-from ..schemas.images import ImageList
 from ..schemas.options import check_choice
 from ..schemas.taxonomy import LOCATIONS, SIZES
+from ..storage.image_list import ImageList
+from ..storage.lists import UserList
+from .averaging import group_rows
 from .intervals import twin_positions
-from .metrics import group_rows
 
 SPLITS = ("test", "train", "all")
 HUB_PREFIX = "hf://"
@@ -96,7 +97,7 @@ def listed_keys(
     if path is None:
         return frozenset()
     photos = rows.group_by(["image", "image_key"]).aggregate([]).to_pydict()
-    match = ImageList.read(path).match(zip(photos["image"], photos["image_key"], strict=True))
+    match = ImageList.parse(UserList.read(path)).match(zip(photos["image"], photos["image_key"], strict=True))
     on_message(match.message)
     return match.keys
 

@@ -7,11 +7,11 @@ import pyarrow.compute as pc
 
 def unordered_pairs(rows: pa.Table) -> pa.Table:
     """Each row's two words in alphabetical order, as `first` and `second`, so that twins have one pair."""
-    words = _word_pairs(rows).columns
+    words = ordered_pairs(rows).columns
     return pa.table({"first": pc.min_element_wise(*words), "second": pc.max_element_wise(*words)})
 
 
-def _word_pairs(rows: pa.Table) -> pa.Table:
+def ordered_pairs(rows: pa.Table) -> pa.Table:
     """Each row's `original` and `replacement`; failing those, the span in which its captions differ."""
     stated = rows.select(["original", "replacement"])
     unstated = pc.or_(stated["original"].is_null(), stated["replacement"].is_null()).combine_chunks()

@@ -22,6 +22,14 @@ _STEPS = {
 Box = tuple[float, float, float, float]  # x, y, width, height
 
 
+def are_many(misfits: int, photos: int, skipping: bool = False) -> bool:
+    """Whether this many photos of the wrong shape mean the wrong folder, rather than a few bad records.
+
+    Then those that happen to fit are wrong too. A user who is `skipping` expects some faults.
+    """
+    return misfits > photos / 2 or (not skipping and misfits > max(3, photos / 10))
+
+
 class Shape(NamedTuple):
     """A picture's size as it is loaded, and what loading does to its stored pixels."""
 
@@ -44,6 +52,9 @@ class Shape(NamedTuple):
         # A small copy's sides are rounded to whole pixels.
         rounding = 0.5 / min(self.width, self.height)
         return self._mismatch(width, height) <= math.log1p(max(TOLERANCE, rounding))
+
+    def misfit(self, width: float, height: float) -> str:
+        return f"the picture is {self.width} by {self.height}, and was annotated as {width:g} by {height:g}"
 
     def is_turned_from(self, width: float | None, height: float | None) -> bool:
         """Whether the annotations describe the stored pixels, which lie on their side.

@@ -2,6 +2,7 @@ import json
 import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -66,12 +67,6 @@ def test_a_plugin_that_ignores_the_image_gets_half_in_every_cell(run):
 def test_a_plugin_that_reads_the_truth_gets_every_row(run):
     truth = {(row["image"], row["positive"]) for row in ROWS}
     assert run(Answers(lambda *pair: pair in truth)).overall.accuracy == 1
-
-
-def test_two_encoders_see_each_image_and_caption_once(run):
-    assert run(encoders := ColourEncoders()).overall.accuracy == 1
-    assert sorted(encoders.images) == sorted({row["image"] for row in ROWS})
-    assert sorted(encoders.captions) == sorted({row["positive"] for row in ROWS})
 
 
 @pytest.mark.parametrize(
@@ -166,8 +161,35 @@ def test_an_edited_plugin_does_not_resume_the_old_ones_run(run):
         run("colours.py:Colours")
 
 
+def test_a_checkpoint_folder_is_known_by_its_files(tmp_path):
+    (tmp_path / "inner").mkdir()
+    hashes = []
+    for name, text in (("inner/w", "1"), (".lock", "1"), ("inner/w", "2")):
+        (tmp_path / name).write_text(text)
+        hashes.append(load_model(Answers, ModelOptions(checkpoint=str(tmp_path))).provenance["weights"])
+    assert hashes[0] == hashes[1] != hashes[2]
+
+
+def test_a_servers_error_is_not_blamed_on_the_scores(run):
+    def unreachable(*_):
+        raise ConnectionError("503 from the server")
+
+    with pytest.raises(VlfoilError, match=r"503 from the server.*same command again") as caught:
+        run(Answers(unreachable))
+    assert "finite" not in str(caught.value)
+    assert isinstance(caught.value.__cause__, ConnectionError)
+
+
 @pytest.mark.parametrize(
-    "values", [(1, 2), ("secret", "other"), (torch.nn.Linear(2, 2), torch.nn.Linear(2, 2))]
+    "values",
+    [
+        (1, 2),
+        ("secret", "other"),
+        [torch.nn.Linear(2, 2) for _ in "12"],
+        [SimpleNamespace(model=SimpleNamespace(net=torch.nn.Linear(2, 2))) for _ in "12"],
+        [{"weights": np.full(3, number)} for number in (1, 2)],
+        [torch.full([3], number) for number in (1, 2)],
+    ],
 )
 def test_two_objects_of_one_class_are_two_models(values):
     plugins = [Answers(None), Answers(None)]

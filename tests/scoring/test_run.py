@@ -7,14 +7,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 
 import vlfoil
-from vlfoil.schemas.errors import InputError, OptionError
+from vlfoil.schemas.errors import InputError, OptionError, VlfoilError
 from vlfoil.scoring.run_folder import RunFolder
 from vlfoil.storage.folders import BusyError
 
-from .score_helpers import Answers, ColourEncoders, colour_rows, write_colours
+from .score_helpers import Answers, ColourEncoders, colour_rows, image_name, write_colours
 
 FORMAT_1 = Path(__file__).with_name("run_format_1")
 DYING_MODEL = """
@@ -74,8 +76,8 @@ def test_shards_end_like_an_unsplit_run(folder, shards):
     for shard, model in zip(shards, models, strict=False):
         assert score(folder, model, shard=shard) is None
     assert score(folder, models[-1]) == score(folder, out="whole")
-    assert sum(len(model.images) for model in models) == 12
-    assert bool(models[-1].images) == (len(shards) < 3)
+    assert sum(len(set(model.images)) for model in models[:-1]) == (12 if len(shards) == 3 else 5)
+    assert len(models[-1].images) <= (3 if len(shards) == 3 else 3 + 7 + 1)  # with those of the rechecks
 
 
 def test_shards_may_run_together_but_not_with_the_whole(folder):
@@ -85,6 +87,65 @@ def test_shards_may_run_together_but_not_with_the_whole(folder):
         for shard in (None, "2/2"):
             with pytest.raises(BusyError):
                 score(folder, shard=shard)
+
+
+def test_a_moved_folder_resumes_and_a_changed_picture_is_scored_again(folder):
+    before = score(folder)
+    shutil.move(folder / "images", folder / "moved")
+    Image.new("RGB", (41, 30), "blue").save(folder / "moved" / image_name(1))
+    said = []
+    after = vlfoil.score(
+        folder / "corpus", ColourEncoders(), folder / "moved", out=folder / "run", on_message=said.append
+    )
+    assert [message[:16] for message in said[:2]] == ["88 of 96 rows ar", "8 rows are score"]
+    assert (before.overall.accuracy, after.overall.accuracy) == (1, pytest.approx(88 / 96))
+
+
+def test_other_pictures_are_another_run(folder):
+    score(folder)
+    for path in (folder / "images").rglob("*.png"):
+        Image.new("RGB", (40, 30)).save(path)
+    with pytest.raises(OptionError, match="96 of its 96 rows were scored on other pictures"):
+        score(folder)
+    assert vlfoil.open_run(folder / "run").summary.overall.accuracy == 1
+
+
+def test_scores_without_stamps_are_scored_again(folder):
+    summary = score(folder)
+    shutil.rmtree(folder / "run/stamps")
+    assert score(folder, model := ColourEncoders()) == summary
+    assert len(set(model.images)) == 12
+
+
+def test_weights_that_no_hash_reaches_are_caught_by_scoring_again(folder):
+    def model(weight):
+        return Answers(lambda image, caption: weight * len(caption))
+
+    assert score(folder, model(1)) == score(folder, model(1))
+    with pytest.raises(OptionError, match="the model has changed: row"):
+        score(folder, model(1.01))
+
+
+def test_rounding_that_depends_on_the_batch_does_not_stop_a_resume(folder):
+    class Rounding:
+        def score(self, images, captions):
+            return [len(caption) + np.sin(len(captions) + n) / 100 for n, caption in enumerate(captions)]
+
+    assert score(folder, Rounding()) == score(folder, Rounding())
+
+
+def test_a_plugin_with_dropout_is_told_so_and_does_not_resume(folder):
+    random, said = np.random.default_rng(0), []
+    assert not score(folder, Answers(lambda *_: random.random()), on_message=said.append).repeatable
+    assert "not repeatable" in said[0]
+    with pytest.raises(OptionError, match="not repeatable"):
+        score(folder, Answers(lambda *_: random.random()))
+
+
+def test_a_run_without_scores_gives_way(folder):
+    with pytest.raises(VlfoilError, match="ZeroDivisionError"):
+        score(folder, Answers(lambda *_: 1 / 0))
+    assert score(folder).rows == 96
 
 
 def test_a_run_never_mixes(folder):

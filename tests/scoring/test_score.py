@@ -6,6 +6,7 @@ import zlib
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from PIL import Image
 
@@ -50,8 +51,11 @@ def test_each_picture_and_caption_is_encoded_once(tmp_path):
     rows = colour_rows(images=40)
     model = ColourEncoders()
     score(write_colours(tmp_path, rows, images=40), model)
-    assert sorted(model.images) == sorted(set(rows["image"].to_pylist()))
-    assert sorted(model.captions) == sorted(set(rows["positive"].to_pylist()))
+    # But for the one picture that shows whether the plug-in is repeatable.
+    assert sorted(model.images[:-1]) == sorted(set(rows["image"].to_pylist()))
+    last = rows.filter(pc.field("image") == model.images[-1]).to_pydict()
+    again = len({*last["positive"], *last["negative"]})
+    assert sorted(model.captions[:-again]) == sorted(set(rows["positive"].to_pylist()))
 
 
 def test_a_model_that_ignores_the_picture_gets_one_half(folder):
