@@ -35,12 +35,13 @@ class Cost(NamedTuple):
 
 
 def measure(*command: object, environment: Mapping[str, str] | None = None) -> Cost:
-    """Run a command to its end. If it fails, so does the script."""
+    """Run a command to its end, by default with an empty cache. If it fails, so does the script."""
     words = [str(word) for word in command]
     peak, before = 0, os.times()
-    with tempfile.TemporaryFile("w+") as log:
+    with tempfile.TemporaryFile("w+") as log, tempfile.TemporaryDirectory() as cache:
+        variables = {**os.environ, "VLFOIL_CACHE": cache, **(environment or {})}
         start = time.perf_counter()
-        process = subprocess.Popen(words, stdout=log, stderr=log, env={**os.environ, **(environment or {})})
+        process = subprocess.Popen(words, stdout=log, stderr=log, env=variables)
         while process.poll() is None:
             peak = max(peak, _resident_bytes(process.pid))
             with suppress(subprocess.TimeoutExpired):

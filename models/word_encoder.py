@@ -2,9 +2,9 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,31 +12,48 @@ from ..schemas.errors import SetupError
 from .interface import ModelOptions
 
 
-class Embedder(NamedTuple):
-    model: Any
-    weights_hash: str
+class WordEncoder:
+    """A sentence-transformer in float32, whatever its checkpoint holds: lower precision moves cosines."""
+
+    def __init__(self, name: str, device: str | None) -> None:
+        from .hardware import choose_device, choose_dtype
+        from .onednn import speed_up_linears
+
+        options = ModelOptions(device=device, precision="float32")
+        chosen = choose_device(options)
+        self.model, digest = _load(name).to(chosen, choose_dtype(options, chosen)), hashlib.sha256()
+        for _, weights in sorted(self.model.state_dict().items()):
+            digest.update(weights.cpu().contiguous().numpy().data)
+        self.provenance = {"sha256": digest.hexdigest(), "device": chosen.type}
+        config = getattr(getattr(self.model[0], "auto_model", None), "config", None)
+        if config and config.model_type == "bert":  # other models may read their layers' weights
+            speed_up_linears(self.model)
+
+    def embed(self, terms: Sequence[str]) -> np.ndarray:
+        """A unit vector for each term. Batches of one length need no padding, a third of the work."""
+        lengths = np.array([len(tokens) for tokens in self.model.tokenizer(list(terms))["input_ids"]])
+        batches = [np.flatnonzero(lengths == length) for length in np.unique(lengths)]
+        found = [
+            self.model.encode([terms[n] for n in batch.tolist()], batch_size=192, normalize_embeddings=True)
+            for batch in batches
+        ]
+        return np.concatenate(found)[np.argsort(np.concatenate(batches))]
 
 
-@cache
-def load_embedder(name: str, device: str | None = None) -> Embedder:
-    """Load a sentence-transformer in float32, on CUDA if it is there; lower precision moves cosines."""
-    from .hardware import choose_device
-    from .onednn import speed_up_linears
+def load_embedder(name: str, device: str | None = None) -> WordEncoder:
+    """A process keeps a model from the hub for its next build. A folder may have changed by then."""
+    return (WordEncoder if Path(name).is_dir() else _kept)(name, device)
 
-    model, digest = _load(name).float().to(choose_device(ModelOptions(device=device))), hashlib.sha256()
-    for _, weights in sorted(model.state_dict().items()):
-        digest.update(weights.cpu().contiguous().numpy().data)
-    if model[0].auto_model.config.model_type == "bert":  # other models may read their layers' weights
-        speed_up_linears(model)
-    return Embedder(model, digest.hexdigest())
+
+_kept = lru_cache(maxsize=1)(WordEncoder)
 
 
 def _load(name: str) -> Any:
+    if name.startswith((".", "/")) and not Path(name).is_dir():
+        raise SetupError(f"The embedding model's folder {name} does not exist. Check --embedder.")
     from sentence_transformers import SentenceTransformer
     from transformers.utils import logging
 
-    if name.startswith((".", "/")) and not Path(name).is_dir():
-        raise SetupError(f"The embedding model's folder {name} does not exist. Check --embedder.")
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     for downloaded in (True, False):  # a model that is at hand needs no network
@@ -48,14 +65,3 @@ def _load(name: str) -> Any:
         f"The embedding model {name} could not be loaded: {problem} "
         "Check the network, or give a folder that holds the model with --embedder."
     )
-
-
-def embed(model: Any, terms: Sequence[str]) -> np.ndarray:
-    """A unit vector for each term. Batches of one length need no padding, which is a third of the work."""
-    lengths = np.array([len(tokens) for tokens in model.tokenizer(list(terms))["input_ids"]])
-    batches = [np.flatnonzero(lengths == length) for length in np.unique(lengths)]
-    found = [
-        model.encode([terms[n] for n in batch.tolist()], batch_size=192, normalize_embeddings=True)
-        for batch in batches
-    ]
-    return np.concatenate(found)[np.argsort(np.concatenate(batches))]

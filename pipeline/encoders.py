@@ -1,6 +1,7 @@
 """The networks that the pipeline hands to a stage. Only a process that must run one loads torch."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -10,16 +11,18 @@ import numpy as np
 import pyarrow as pa
 
 from ..models.label_checker import LabelChecker
-from ..models.word_encoder import embed, load_embedder
+from ..models.word_encoder import WordEncoder, load_embedder
 from ..schemas.options import Recipe
 from ..transforms.encoders import Inspection
-from .cache import open_cache
+from .cache import key_of, open_cache
 from .inspection.files import PictureFiles
 from .networks import Network
 from .runtime.progress import LISTENER
 
 if TYPE_CHECKING:
     from ..models.picture_encoder import PictureEncoder
+
+_MOST_CACHED_TERMS = 20_000  # 30 MB; beside a larger input, loading the embedder costs little
 
 
 def public_name(model: str) -> str:
@@ -37,20 +40,34 @@ class LocalEncoders:
     files: PictureFiles
     device: str | None
     build: str  # a network is loaded once for each build, as its files may change between them
+    inputs: bytes = b""  # a key of the input files' names and sizes
 
     def warm_up(self) -> None:
-        load_embedder(self.recipe.embedder, self.device)
+        """Load the networks that will probably be needed, while other workers read."""
+        with open_cache("words") as cache:
+            if not cache.get(self._embedded_before):
+                self._embedder.load()
+        if self.recipe.pictures:
+            self.picture_provenance()
 
     def embed_words(self, terms: Sequence[str]) -> np.ndarray:
-        return embed(load_embedder(self.recipe.embedder, self.device).model, terms)
+        """Cached as a whole, since a vector's last digits depend on the terms beside it."""
+        if len(terms) > _MOST_CACHED_TERMS:
+            return self._embedder.load().embed(terms)
+        with open_cache("words") as cache:
+            key = key_of(self._embedder.identity(cache), terms)
+            # The cache is there to spare this import, which takes longer than the embedding.
+            if "sentence_transformers" not in sys.modules and (known := cache.get(key)):
+                vectors = np.frombuffer(known, np.float32).reshape(len(terms), -1).copy()
+            else:
+                vectors = self._embedder.load().embed(terms)
+                cache.put(key, vectors.tobytes())
+            cache.put(self._embedded_before, key)
+        return vectors
 
     def word_provenance(self) -> dict[str, str]:
-        model, weights_hash = load_embedder(self.recipe.embedder, self.device)
-        return {
-            "embedder": public_name(self.recipe.embedder),
-            "embedder_device": model.device.type,
-            "embedder_sha256": weights_hash,
-        }
+        with open_cache("words") as cache:
+            return _named("embedder", self.recipe.embedder, self._embedder.provenance(cache))
 
     def inspect(self, pictures: pa.Table, labels: pa.Table) -> Inspection:
         from .inspection.inspector import inspect
@@ -67,6 +84,14 @@ class LocalEncoders:
         return found
 
     @property
+    def _embedded_before(self) -> bytes:
+        return key_of(self.inputs, self.recipe.embedder, self.device)
+
+    @property
+    def _embedder(self) -> Network[WordEncoder]:
+        return _network(self.build, load_embedder, self.recipe.embedder, self.device)
+
+    @property
     def _encoder(self) -> "Network[PictureEncoder]":
         return _network(self.build, _load_picture_encoder, self.recipe.picture_encoder, self.device)
 
@@ -77,9 +102,7 @@ class LocalEncoders:
 
 
 @lru_cache(maxsize=3)
-def _network(
-    build: str, load: Callable[[str, str | None], Any], name: str, device: str | None
-) -> Network[Any]:
+def _network(build: str, load: Callable[[str, str | None], Any], name: str, device: str | None) -> Network[Any]:
     return Network(load, name, device)
 
 
@@ -90,7 +113,5 @@ def _load_picture_encoder(name: str, device: str | None) -> "PictureEncoder":
 
 
 def _named(role: str, name: str, provenance: dict[str, str]) -> dict[str, str]:
-    facts = {
-        f"{role}_{key}": provenance[key] for key in ("family", "device", "sha256") if provenance.get(key)
-    }
+    facts = {f"{role}_{key}": provenance[key] for key in ("family", "device", "sha256") if provenance.get(key)}
     return {role: public_name(name), **facts}

@@ -1,38 +1,25 @@
-"""Tell Beam's options from mistyped ones, without the second or two that importing Beam takes."""
+"""Tell Beam's options from mistyped ones. Beam is imported only when there is one to tell."""
 
-import re
+import argparse
 from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from typing import NoReturn
 
-from ..schemas.errors import OptionError, SetupError
+from ..schemas.errors import OptionError
 from ..schemas.options import suggestion
-
-_DECLARATION = re.compile(r"""argument\(\s*((?:['"]--[\w-]+['"],\s*)+)""")
-
-
-@cache
-def beam_flags() -> frozenset[str]:
-    """The flags that Beam's source declares."""
-    beam = find_spec("apache_beam")
-    if not beam or not beam.origin:
-        raise SetupError("Apache Beam is not installed. Install vlfoil again with pip.")
-    source = Path(beam.origin).with_name("options") / "pipeline_options.py"
-    declarations = _DECLARATION.findall(source.read_text(encoding="utf-8"))
-    return frozenset(re.findall(r"--[\w-]+", " ".join(declarations)))
+from .logs import quiet_beam
 
 
 def check_flags(arguments: Sequence[str], own_flags: Collection[str]) -> None:
     """Refuse all but Beam's flags and their values."""
+    known = set(_beams_parser()._option_string_actions) if arguments else set()
     takes_value = False
     for argument in arguments:
         flag, equals, _ = argument.partition("=")
-        if flag in beam_flags():
+        if flag in known:
             takes_value = not equals
         elif flag.startswith("-"):
-            raise OptionError(f"unknown option {flag}.{_hint(flag, own_flags, beam_flags())}")
+            raise OptionError(f"unknown option {flag}.{_hint(flag, own_flags, known)}")
         elif takes_value:
             takes_value = False
         else:
@@ -41,7 +28,8 @@ def check_flags(arguments: Sequence[str], own_flags: Collection[str]) -> None:
 
 def keywords_as_flags(keywords: Mapping[str, object], own_keywords: Collection[str]) -> list[str]:
     """Spell a Python caller's Beam options as on the command line."""
-    known = {flag[2:] for flag in beam_flags() if "-" not in flag[2:]}
+    beams = _beams_parser()._option_string_actions if keywords else ()
+    known = {flag[2:] for flag in beams if "-" not in flag[2:]}
     flags = []
     for keyword, given in keywords.items():
         if keyword not in known:
@@ -50,6 +38,26 @@ def keywords_as_flags(keywords: Mapping[str, object], own_keywords: Collection[s
             if value is not None and value is not False:
                 flags.append(f"--{keyword}" if value is True else f"--{keyword}={value}")
     return flags
+
+
+def parse_flags(flags: Sequence[str]) -> dict[str, object]:
+    """The options that differ from their defaults. Beam itself passes over what it can't parse."""
+    parser = _beams_parser()
+    defaults = vars(parser.parse_args([]))
+    return {name: value for name, value in vars(parser.parse_args(flags)).items() if value != defaults[name]}
+
+
+@quiet_beam()
+def _beams_parser() -> argparse.ArgumentParser:
+    from apache_beam.options.pipeline_options import PipelineOptions
+
+    def refuse(message: str) -> NoReturn:
+        raise OptionError(f"{message}.")
+
+    parsers: list[argparse.ArgumentParser] = []
+    PipelineOptions([]).get_all_options(add_extra_args_fn=parsers.append)
+    parsers[0].error = refuse  # type: ignore[method-assign]
+    return parsers[0]
 
 
 def _hint(mistyped: str, own: Collection[str], beams: Collection[str]) -> str:

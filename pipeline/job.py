@@ -30,6 +30,7 @@ def run_job(
             raise OptionError(" ".join(str(error).split())) from None
         graph.corpus_rows(pipeline, job) | WriteCorpus()
         if cores:
+            cores.network_steps = pipeline.network_steps
             tracker = Tracker(request.progress, pipeline.steps, len(pieces), job)
             cores.on_progress, cores.on_picture = tracker.tasks_done, tracker.picture_done
         else:

@@ -1,10 +1,10 @@
 """Networks that load only when a result is not in the cache."""
 
 import os
-import shutil
 import threading
 from collections.abc import Callable
 from functools import cache
+from glob import glob
 from importlib.metadata import version
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
@@ -32,8 +32,7 @@ class Network(Generic[Model]):
         self._provenance: dict[str, str] | None = None
         self._loading = threading.Lock()
 
-    @property
-    def model(self) -> Model:
+    def load(self) -> Model:
         with self._loading:
             self._model = self._model or self._load(self._name, self._device)
             return self._model
@@ -41,10 +40,10 @@ class Network(Generic[Model]):
     def provenance(self, results: Cache) -> dict[str, str]:
         """The model's, from the cache if these very files have been loaded on such a machine before."""
         if self._provenance is None:
-            if (key := self._files_key()) and (known := results.get(key)):
+            if (key := self._files_key()) and not self._model and (known := results.get(key)):
                 self._provenance = msgspec.msgpack.decode(known)
             else:
-                self._provenance = self.model.provenance
+                self._provenance = self.load().provenance
                 if key := self._files_key():  # a first load may have downloaded them
                     results.put(key, msgspec.msgpack.encode(self._provenance))
         assert self._provenance is not None
@@ -61,8 +60,12 @@ class Network(Generic[Model]):
         if not stamps or None in stamps:
             return None
         # Which device is chosen can't be asked without torch, but these decide it.
-        machine = os.uname().nodename, shutil.which("nvidia-smi"), os.environ.get("CUDA_VISIBLE_DEVICES")
+        machine = os.uname().nodename, nvidia_cards(), os.environ.get("CUDA_VISIBLE_DEVICES")
         return key_of(self._load.__name__, stamps, self._device, machine, _versions())
+
+
+def nvidia_cards() -> list[str]:
+    return sorted(glob("/dev/nvidia[0-9]*"))
 
 
 @cache

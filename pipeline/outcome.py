@@ -1,5 +1,6 @@
 """A finished job's reports as a manifest."""
 
+import os
 import platform
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,22 +12,32 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..schemas.errors import VlfoilError
-from ..schemas.images import ImageMatch
 from ..schemas.manifest import Manifest, RuleCount
 from ..schemas.rows import fingerprint
 from ..storage.commit import Draft
+from ..storage.exclusion_list import ExclusionList, ExclusionMatch
 from ..storage.folders import read_file
+from ..storage.image_list import ImageMatch
 from ..storage.shards import Shard, with_shards
 from ..transforms.batches import Count, Note
+from .networks import nvidia_cards
 from .reading import FileAccount
+from .request import Request
 from .tasks import WhyFile
 
 _NO_ROWS_HINT = "no_rows_hint"  # the name of a note that is only for the error
-_COUNTED = ("drops", "slots", "complete", "below_scene_bound", "scenes_unknown", "pictures", "excluded")
+_COUNTED = ("drops", "slots", "complete", "below_scene_bound", "scenes_unknown", "pictures")
 _RULES_NAMED = 5
+_DEVICE_NOTES = {
+    "embedder_device": "word embedding",
+    "faiss": "word search",
+    "picture_encoder_device": "picture embedding",
+    "checker_device": "label checking",
+    "scene_search_device": "scene search",
+}
 _PACKAGES = (
     *("vlfoil", "apache-beam", "pyarrow", "polars", "numpy", "msgspec"),
-    *("sentence-transformers", "transformers", "torch", "faiss-cpu", "faiss-gpu", "spacy"),
+    *("sentence-transformers", "transformers", "torch", "faiss-cpu", "faiss-gpu", "spacy-lookups-data", "pillow"),
 )
 
 
@@ -38,7 +49,7 @@ def versions() -> dict[str, str]:
     return found
 
 
-def completed(planned: Manifest, reports: Sequence[object], draft: Draft) -> Manifest:
+def completed(planned: Manifest, reports: Sequence[object], draft: Draft, words: ExclusionList | None) -> Manifest:
     """Add what the job found to what was known before it. Fails if there are no rows."""
     accounts = sorted(report for report in reports if isinstance(report, FileAccount))
     notes = sorted({report for report in reports if isinstance(report, Note)}, key=str)
@@ -59,6 +70,7 @@ def completed(planned: Manifest, reports: Sequence[object], draft: Draft) -> Man
         search={note.name: note.value for note in notes if note.name != _NO_ROWS_HINT},
         rules=rules,
         why=sorted(reasons, key=lambda file: file.path),
+        excluded=_match(words, reports).counts if words else {},
         excluded_images=dict(counts["images"]),
         **{group: dict(sorted(counts[group].items())) for group in _COUNTED},
     )
@@ -67,6 +79,42 @@ def completed(planned: Manifest, reports: Sequence[object], draft: Draft) -> Man
         hints = [str(note.value) for note in notes if note.name == _NO_ROWS_HINT]
         raise VlfoilError(_why_no_rows(manifest, hints))
     return with_shards(manifest, shards, fingerprint(_staged_ids(draft, shards)))
+
+
+def devices(manifest: Manifest) -> dict[str, str]:
+    """Where each network and search ran."""
+    return {work: str(manifest.search[key]) for key, work in _DEVICE_NOTES.items() if key in manifest.search}
+
+
+def remarks(
+    manifest: Manifest, reports: Sequence[object], request: Request, words: ExclusionList | None
+) -> Iterator[str]:
+    """What the builder should hear, and the manifest does not say."""
+    if words:
+        yield _match(words, reports).message
+    yield from (report.message for report in reports if isinstance(report, ImageMatch))
+    on_cpu = [work for work, device in devices(manifest).items() if device == "cpu"]
+    networks = [work for work in on_cpu if "search" not in work]
+    if request.gpu and networks:
+        yield (
+            f"--gpu was given, but {' and '.join(networks)} ran on the CPU. Check that the image was built "
+            "with EXTRA=gpu, and that the workers' log shows a driver."
+        )
+    elif on_cpu and (request.device or "").startswith("cuda"):
+        yield (
+            f"--device {request.device} was given, but {' and '.join(on_cpu)} ran on the CPU. "
+            "A GPU search needs faiss-gpu (the `gpu` extra) in place of faiss-cpu."
+        )
+    elif networks and not request.device and os.environ.get("CUDA_VISIBLE_DEVICES") != "" and nvidia_cards():
+        yield (
+            f"This machine has an NVIDIA GPU, but {' and '.join(networks)} ran on the CPU: "
+            "this build of torch does not suit its driver. `make install` picks one that does."
+        )
+
+
+def _match(words: ExclusionList, reports: Sequence[object]) -> ExclusionMatch:
+    counts = (report for report in reports if isinstance(report, Count))
+    return words.match(count.name for count in counts if count.group == "excluded_entry" and count.amount)
 
 
 def _by_rule(amounts: Mapping[str, int]) -> dict[str, RuleCount]:

@@ -1,10 +1,9 @@
 """Beam's options, checked and completed for the chosen runner; and a job's run from start to end."""
 
-import argparse
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any
 
 import apache_beam as beam
 import grpc
@@ -18,6 +17,7 @@ from ..schemas.options import suggestion
 from .addresses import is_remote
 from .cloud.dataflow import check_dataflow_options
 from .failures import unseal
+from .flags import parse_flags
 from .request import Request
 
 IN_PROCESS = "apache_beam.runners.portability.fn_api_runner.FnApiRunner"
@@ -42,7 +42,7 @@ class Runner:
 
 def choose_runner(request: Request) -> Runner:
     """Refuse any option that the runner would ignore, or that would leave the corpus uncommitted."""
-    given = _parse(request.beam_flags, PipelineOptions.__subclasses__())
+    given = parse_flags(request.beam_flags)
     name = str(given.get("runner", ""))
     in_process = name.lower() in _IN_PROCESS_NAMES or name == IN_PROCESS
     for option in _NEED_THE_LAUNCHER:
@@ -51,7 +51,7 @@ def choose_runner(request: Request) -> Runner:
                 f"--{option} can't be used: vlfoil runs a batch job, waits for it and commits its output."
             )
     if in_process:
-        for option in sorted(given.keys() & vars(_parser(_CLUSTER_OPTIONS).parse_args([])).keys()):
+        for option in sorted(given.keys() & {name for group in _CLUSTER_OPTIONS for name in dir(group([]))}):
             hint = "Did you mean --workers?" if "workers" in option else "Choose a --runner that takes it."
             raise OptionError(f"--{option} has no effect on the default runner. {hint}")
         for option in sorted(given.keys() & {"direct_num_workers", "direct_running_mode"}):
@@ -73,25 +73,6 @@ def choose_runner(request: Request) -> Runner:
 def use_storage_options(flags: Sequence[str]) -> None:
     """Give a pool worker the endpoints and credentials of remote addresses."""
     FileSystems.set_options(PipelineOptions(list(flags)))
-
-
-class _Parser(beam_options._BeamArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise OptionError(f"{message}.")
-
-
-def _parser(groups: Sequence[type[PipelineOptions]]) -> argparse.ArgumentParser:
-    parser = _Parser(allow_abbrev=False, add_help=False, conflict_handler="resolve")
-    for group in groups:
-        group._add_argparse_args(parser)
-    return parser
-
-
-def _parse(flags: Sequence[str], groups: Sequence[type[PipelineOptions]]) -> dict[str, object]:
-    """The options that differ from their defaults. Beam itself passes over what it can't parse."""
-    parser = _parser(groups)
-    defaults = vars(parser.parse_args([]))
-    return {name: value for name, value in vars(parser.parse_args(flags)).items() if value != defaults[name]}
 
 
 def _runner_class(name: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 
 from ..storage.commit import Draft
 from ..storage.folders import Folder
-from .encoders import LocalEncoders
+from ..transforms.encoders import Encoders
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Site:
     data: Folder
     scratch: Scratch
     draft: Draft
-    encoders: LocalEncoders
+    encoders: Encoders
     shards: int
     excludes_images: bool
     spills: bool  # whether a shuffle carries the addresses of batches in place of their bytes

@@ -40,6 +40,7 @@ class BuildPipeline(beam.Pipeline):
         self.site, self.pieces, self.accelerator = site, pieces, accelerator
         self.reports: list[PCollection] = []
         self.steps: list[str] = []
+        self.network_steps: set[str] = set()
 
 
 def pipeline_of(value: PValue) -> BuildPipeline:
@@ -86,7 +87,7 @@ class _RunTasks(beam.DoFn):
             while self.running:
                 results += self._collect()
         if self.cores and self.embeds and has_worked:
-            self.cores.release_embedder()
+            self.cores.end_step(self.step)
         for tag, value in results:
             yield TaggedOutput(tag, GlobalWindows.windowed_value_at_end_of_window(value))
 
@@ -122,6 +123,8 @@ class RunTasks(beam.PTransform):
             apply = apply.with_resource_hints(accelerator=pipeline.accelerator)
         outputs = elements | "Tasks" >> apply.with_outputs(REPORTS, *self.channels)
         pipeline.steps.append(self.step)
+        if self.embeds:
+            pipeline.network_steps.add(self.step)
         pipeline.reports.append(outputs[REPORTS] | "Count" >> beam.Map(_count))
         return {channel: outputs[channel] for channel in self.channels}
 

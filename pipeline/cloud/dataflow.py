@@ -13,15 +13,15 @@ from apache_beam.options.pipeline_options import (
     SetupOptions,
     WorkerOptions,
 )
-from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
 
 from ...schemas.errors import OptionError
 
 # Pinned to the launcher's releases, as they decide the rows and read each other's batches.
-_PINNED = ("sentence-transformers", "transformers", "spacy", "polars", "pyarrow", "numpy", "msgspec")
+_PINNED = ("sentence-transformers", "transformers", "spacy-lookups-data", "pillow", "polars", "pyarrow", "numpy", "msgspec")
 _CPU_WHEELS = "https://download.pytorch.org/whl/cpu"
 # A dry run takes `--project=p` and `gs://b/t`, though real names are longer.
 _STAND_IN = re.compile(r"^(gs://|)([a-z]{1,2})(?=/|$)")
+_BUCKET_FOLDER = re.compile(r"gs://[a-z0-9][-_.a-z0-9]+[a-z0-9]/.+")
 _GPU_DISK_GB = 60  # the default 25 is tight for an image with CUDA
 
 
@@ -50,14 +50,14 @@ def _check_cloud_names(options: PipelineOptions, dry_run: bool) -> None:
     if dry_run:
         for name in ("project", "temp_location", "staging_location"):
             setattr(cloud, name, _STAND_IN.sub(r"\1stand-in-\2", getattr(cloud, name)))
-    validator = PipelineOptionsValidator(options, runner=None)
     for name in ("temp_location", "staging_location"):
-        if validator.validate_gcs_path(cloud, name):
+        if not _BUCKET_FOLDER.fullmatch(getattr(cloud, name)):
             raise OptionError(f"--{name} takes gs://BUCKET/FOLDER, not {getattr(cloud, name)!r}.")
 
 
 def accelerator_hint(gpu: str) -> str:
-    return gpu if ":" in gpu else f"type:{gpu};count:1;install-nvidia-driver"
+    """The default driver is too old for the CUDA that torch is built with."""
+    return gpu if ":" in gpu else f"type:{gpu};count:1;install-nvidia-driver:latest"
 
 
 @contextmanager

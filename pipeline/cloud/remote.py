@@ -4,10 +4,11 @@ import errno
 import glob
 import io
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import BinaryIO
+from functools import partial
+from typing import Any, BinaryIO
 
 from apache_beam.io.filesystem import BeamIOError, CompressionTypes, FileMetadata
 from apache_beam.io.filesystems import FileSystems
@@ -49,14 +50,8 @@ class RemoteFolder:
 
     def open(self, name: str) -> BinaryIO:
         with self._as_os_error(name):
-            return FileSystems.open(self.address(name), compression_type=_AS_STORED)
-
-    def read(self, name: str) -> bytes:
-        with (
-            self._as_os_error(name),
-            FileSystems.open(self.address(name), compression_type=_AS_STORED) as file,
-        ):
-            return file.read()
+            stream = FileSystems.open(self.address(name), compression_type=_AS_STORED)
+        return io.BufferedReader(_Download(stream, partial(self._as_os_error, name)))
 
     def write(self, name: str, data: bytes, *, durable: bool = False) -> None:
         self.upload(name, io.BytesIO(data))
@@ -95,6 +90,40 @@ class RemoteFolder:
             raise OSError(
                 errno.ENOENT if is_absent else None, _root_cause(error), self.address(name)
             ) from error
+
+
+class _Download(io.RawIOBase):
+    """Google's reader makes no request until it is read, so every call can fail."""
+
+    def __init__(self, stream: BinaryIO, as_os_error: Callable[[], AbstractContextManager[None]]) -> None:
+        self._stream, self._as_os_error = stream, as_os_error
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def readall(self) -> bytes:
+        with self._as_os_error():
+            return self._stream.read()
+
+    def readinto(self, buffer: Any) -> int:
+        with self._as_os_error():
+            data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        with self._as_os_error():
+            return self._stream.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
+    def close(self) -> None:
+        self._stream.close()
+        super().close()
 
 
 def _root_cause(error: Exception) -> str:

@@ -5,13 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ...storage.folders import Folder, read_file
 from ...storage.pictures import Pictures
-from ..addresses import is_remote
-
-if TYPE_CHECKING:
-    from ..cloud.remote import RemoteFolder
+from ..addresses import folder_at, is_remote
 
 _PREFIXED = re.compile(r"(?:([^=:]*)=)?(.*)", re.DOTALL)
 
@@ -19,7 +16,7 @@ _PREFIXED = re.compile(r"(?:([^=:]*)=)?(.*)", re.DOTALL)
 @dataclass(frozen=True)
 class PictureFiles:
     local: tuple[str, ...] = ()  # as `--images` takes them, with absolute paths
-    remote: tuple[tuple[str, "RemoteFolder"], ...] = ()  # with their prefixes, the longest first
+    remote: tuple[tuple[str, Folder], ...] = ()  # with their prefixes, the longest first
 
     @classmethod
     def parse(cls, options: Sequence[str]) -> "PictureFiles":
@@ -27,9 +24,7 @@ class PictureFiles:
         for option in options:
             prefix, address = _PREFIXED.findall(option)[0]
             if is_remote(address):
-                from ..cloud.remote import RemoteFolder
-
-                remote.append((f"{prefix.strip('/')}/".lstrip("/"), RemoteFolder(address.rstrip("/"))))
+                remote.append((f"{prefix.strip('/')}/".lstrip("/"), folder_at(address)))
             else:
                 local.append(option)
         return cls(tuple(Pictures(local).folders), tuple(sorted(remote, key=lambda pair: -len(pair[0]))))
@@ -45,7 +40,7 @@ class PictureFiles:
         for prefix, folder in self.remote:
             if image.startswith(prefix) and ".." not in image.split("/"):
                 try:
-                    return folder.read(image.removeprefix(prefix))
+                    return read_file(folder, image.removeprefix(prefix))
                 except FileNotFoundError:
                     continue
         return None

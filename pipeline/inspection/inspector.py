@@ -73,7 +73,7 @@ def inspect(
             continue
         waiting[number] = look
         if sum(len(look.crops) for look in waiting.values()) >= _CROPS_AT_ONCE or (
-            look.pixels is not None and len(waiting) >= encoder.model.pictures_at_once
+            look.pixels is not None and len(waiting) >= encoder.load().pictures_at_once
         ):
             finish_waiting()
     finish_waiting()

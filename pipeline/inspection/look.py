@@ -102,7 +102,7 @@ class Looker:
                 look.shape, look.vector = shape, np.frombuffer(vector, np.float32)
             else:
                 look.shape = Shape.of(file.picture)
-                look.pixels = self._encoder.model.prepare(file.picture)
+                look.pixels = self._encoder.load().prepare(file.picture)
             if width and height and look.shape.fits(width, height):
                 by_box: dict[Box, list[Label]] = {}
                 placed = look.shape.place([label.box for label in labels], width, height)
@@ -117,13 +117,13 @@ class Looker:
 
     def run_networks(self, looks: Sequence[Look]) -> None:
         if fresh := [look for look in looks if look.pixels is not None]:
-            vectors = self._encoder.model.encode([look.pixels for look in fresh])
+            vectors = self._encoder.load().encode([look.pixels for look in fresh])
             for look, vector in zip(fresh, vectors, strict=True):
                 look.vector = vector
                 self._cache.put(look.key, msgspec.msgpack.encode((look.shape, vector.tobytes())))
         if self._checker and (crops := [(look, crop) for look in looks for crop in look.crops]):
             asked = [sorted({text for own in crop.captions.values() for text in own}) for _, crop in crops]
-            answers = self._checker.model.score([crop.prepared for _, crop in crops], asked)
+            answers = self._checker.load().score([crop.prepared for _, crop in crops], asked)
             for (look, crop), captions, answer in zip(crops, asked, answers, strict=True):
                 score_of = dict(zip(captions, answer, strict=True))
                 for row, own in crop.captions.items():
@@ -166,4 +166,4 @@ class Looker:
             elif contradicts(np.frombuffer(known, np.float32)):
                 look.against_checker.append(label.row)
         if unknown:
-            look.crops.append(Crop(self._checker.model.prepare(file.name, file.picture, box), unknown, key))
+            look.crops.append(Crop(self._checker.load().prepare(file.name, file.picture, box), unknown, key))

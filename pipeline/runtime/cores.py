@@ -1,4 +1,4 @@
-"""This machine's cores, for the in-process runner: a pool, and a process for the embedder."""
+"""This machine's cores, for the in-process runner: a pool, and a process for the networks."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
@@ -22,20 +22,24 @@ _RUNNING: dict[str, "Cores"] = {}
 
 
 class Cores:
-    """With one worker there are no processes, and calls run in this one."""
+    """Calls run in this process, unless `start` is called."""
 
-    def __init__(self, workers: int, first_tasks: int, warm_up: Call, setup: Sequence[Call]) -> None:
+    def __init__(self, workers: int, setup: Sequence[Call]) -> None:
         self.workers, self._setup = workers, setup
         self.on_progress: Callable[[str, int], None] = lambda step, finished_tasks: None
         self.on_picture: Listener = lambda share: None
+        self.network_steps: set[str] = set()  # that are still to end
         self._pool: Pool | None = None
-        self._embedding: Pool | None = None
+        self._networks: Pool | None = None
+        self._network_threads = workers
         self._loading: Future[Any] | None = None
         self._pool_has_worked = False
-        if workers > 1:
-            # The model loads while the others read.
-            self._loading = self._embedding_pool().submit(warm_up)
-            self._renew_pool(first_tasks)
+
+    def start(self, first_tasks: int, warm_up: Call, network_threads: int) -> None:
+        """Start the processes. The networks load while the others read."""
+        self._network_threads = network_threads
+        self._loading = self._network_pool().submit(warm_up)
+        self._renew_pool(first_tasks)
 
     def submit(self, call: Call, embeds: bool) -> Future[Any]:
         listening = LISTENER.set(self.on_picture)
@@ -54,7 +58,7 @@ class Cores:
         self._pool_has_worked = not embeds
         if self._loading and (embeds or self._loading.done()):
             wait_for_any([self._loading]).pop().result()  # a model that can't be had stops the build early
-        return (self._embedding_pool() if embeds else self._pool).submit(call)
+        return (self._network_pool() if embeds else self._pool).submit(call)
 
     def _renew_pool(self, tasks: int) -> None:
         """Start workers ahead of their tasks, so that their imports overlap with other work."""
@@ -65,21 +69,22 @@ class Cores:
         for _ in range(min(tasks, self.workers)):
             self._pool.submit(_import_tasks)
 
-    def _embedding_pool(self) -> Pool:
-        if not self._embedding or self._embedding.closed:
-            self._embedding = Pool(1, thread_limits(self.workers), self._setup)
-        return self._embedding
+    def _network_pool(self) -> Pool:
+        if not self._networks or self._networks.closed:
+            self._networks = Pool(1, thread_limits(self._network_threads), self._setup)
+        return self._networks
 
-    def release_embedder(self) -> None:
-        """Give back the model's memory, which is more than any other process holds."""
-        self._loading = None
-        if self._embedding:
-            self._embedding.close()
+    def end_step(self, step: str) -> None:
+        """After the networks' last step, give back their memory: more than any other process holds."""
+        self.network_steps.discard(step)
+        if self._networks and not self.network_steps:
+            self._loading = None
+            self._networks.close()
 
     def close(self) -> None:
-        self.release_embedder()
-        if self._pool:
-            self._pool.close()
+        for pool in (self._networks, self._pool):
+            if pool:
+                pool.close()
 
     @contextmanager
     def serving(self, build: str) -> Iterator[None]:

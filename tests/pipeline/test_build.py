@@ -6,7 +6,7 @@ from hashlib import sha256
 import pytest
 
 import vlfoil
-from vlfoil.pipeline import launch, steps, tasks
+from vlfoil.pipeline import launch, planning, steps, tasks
 from vlfoil.schemas.errors import InputError, VlfoilError
 from vlfoil.schemas.rows import fingerprint
 
@@ -43,8 +43,8 @@ def test_the_files_are_the_same_for_any_workers_and_ranges(tmp_path, monkeypatch
     data = apples(tmp_path / "data", 3000)  # enough for batches to go through the scratch folder
     monkeypatch.setattr(launch, "_BYTES_A_SHARD", 100_000)
     assert len(build(data, tmp_path / "one").shards) > 2
-    plan = launch.plan_reading
-    monkeypatch.setattr(launch, "plan_reading", lambda *given: plan(*given, range_bytes=50_000))
+    plan = planning.plan_reading
+    monkeypatch.setattr(planning, "plan_reading", lambda *given: plan(*given, range_bytes=50_000))
     build(data, tmp_path / "three", workers=3, scratch=tmp_path / "scratch")
     assert contents(tmp_path / "one") == contents(tmp_path / "three")
     assert not list((tmp_path / "scratch").iterdir())

@@ -1,12 +1,8 @@
 import pytest
-from apache_beam.options.pipeline_options import PipelineOptions
 
 import vlfoil
 from vlfoil.pipeline import build as build_module
-from vlfoil.pipeline.exclusions import parse_exclusions
 from vlfoil.pipeline.failures import seal, unseal
-from vlfoil.pipeline.flags import beam_flags
-from vlfoil.pipeline.runners import _parser
 from vlfoil.schemas.errors import InputError, OptionError, SetupError, VlfoilError
 
 from .build_helpers import apples
@@ -35,6 +31,13 @@ from .build_helpers import apples
         ({"streaming": True}, "batch"),
         ({"beam_flags": ["--max_num_workers=many"]}, "invalid int"),
         ({"beam_flags": ["--no_auth", "stray"]}, "stray"),
+        ({"device": "gpu"}, "cpu, cuda"),
+        ({"images": "no/such/folder"}, "is not a folder"),
+        ({"check_labels": "google/siglip-base-patch16-224"}, "needs --images"),
+        ({"picture_encoder": "facebook/dinov2-base"}, "needs --images"),
+        ({"images": ".", "check_labels": "siglp"}, "--check-labels siglp.*Did you mean siglip"),
+        ({"images": ".", "check_labels": "openai:any"}, "behind a server"),
+        ({"min_scene_match": 2}, "--min-scene-match"),
         ({"gpu": "nvidia-l4"}, "Dataflow"),
     ],
 )
@@ -42,13 +45,6 @@ def test_a_bad_option_is_refused_before_anything_is_read(tmp_path, options, mess
     with pytest.raises(OptionError, match=message):
         vlfoil.build(tmp_path / "no data", tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
-
-
-def test_the_quick_list_has_all_of_beams_flags():
-    groups = [
-        group for group in PipelineOptions.__subclasses__() if group.__module__ == PipelineOptions.__module__
-    ]
-    assert set(_parser(groups)._option_string_actions) <= beam_flags()
 
 
 def test_without_faiss_the_message_names_both_extras(tmp_path, monkeypatch):
@@ -66,20 +62,6 @@ def test_missing_inputs_are_named(tmp_path):
     for name in ("absent.txt", "wide.txt"):
         with pytest.raises(InputError, match=f"{name}: this list can't be read.*UTF-8"):
             vlfoil.build(apples(tmp_path / "data"), tmp_path / "out", exclude=tmp_path / name)
-
-
-@pytest.mark.parametrize(
-    "line", ["red/green", "Green, RED", "red\tgreen", '"red","green"', "red -> green # why"]
-)
-def test_a_pair_is_excluded_however_it_is_typed(line):
-    assert parse_exclusions(line, "list").pairs == {("red", "green"), ("green", "red")}
-
-
-def test_words_and_ids_are_told_apart():
-    found = parse_exclusions(f"# mine\r\n\r\n Fire  Hydrant \r\nt-shirt,\r\n{'0A' * 10}\r\n", "list")
-    assert (found.words, found.ids, found.pairs) == ({"fire hydrant", "t-shirt"}, {"0a" * 10}, set())
-    with pytest.raises(InputError, match="list, line 2"):
-        parse_exclusions("red\nred, green, blue", "list")
 
 
 @pytest.mark.parametrize(

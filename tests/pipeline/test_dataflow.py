@@ -62,7 +62,7 @@ def test_the_job_translates_with_its_package_faiss_and_gpu(tmp_path):
     assert "vlfoil-1-py3" in plain["staged"] and "requirements.txt" in plain["staged"]
     assert plain["bytes"] < 1_000_000
     assert (plain["gpu"], with_gpu["requirements"]) == ({}, None)
-    assert list(with_gpu["gpu"].values()) == ["type:nvidia-l4;count:1;install-nvidia-driver"]
+    assert set(with_gpu["gpu"].values()) == {"type:nvidia-l4;count:1;install-nvidia-driver:latest"}
     assert not (tmp_path / "out").exists()
 
 
