@@ -102,7 +102,9 @@ class LocalEncoders:
 
 
 @lru_cache(maxsize=3)
-def _network(build: str, load: Callable[[str, str | None], Any], name: str, device: str | None) -> Network[Any]:
+def _network(
+    build: str, load: Callable[[str, str | None], Any], name: str, device: str | None
+) -> Network[Any]:
     return Network(load, name, device)
 
 
@@ -113,5 +115,7 @@ def _load_picture_encoder(name: str, device: str | None) -> "PictureEncoder":
 
 
 def _named(role: str, name: str, provenance: dict[str, str]) -> dict[str, str]:
-    facts = {f"{role}_{key}": provenance[key] for key in ("family", "device", "sha256") if provenance.get(key)}
+    facts = {
+        f"{role}_{key}": provenance[key] for key in ("family", "device", "sha256") if provenance.get(key)
+    }
     return {role: public_name(name), **facts}

@@ -37,7 +37,15 @@ _DEVICE_NOTES = {
 }
 _PACKAGES = (
     *("vlfoil", "apache-beam", "pyarrow", "polars", "numpy", "msgspec"),
-    *("sentence-transformers", "transformers", "torch", "faiss-cpu", "faiss-gpu", "spacy-lookups-data", "pillow"),
+    *(
+        "sentence-transformers",
+        "transformers",
+        "torch",
+        "faiss-cpu",
+        "faiss-gpu",
+        "spacy-lookups-data",
+        "pillow",
+    ),
 )
 
 
@@ -49,7 +57,9 @@ def versions() -> dict[str, str]:
     return found
 
 
-def completed(planned: Manifest, reports: Sequence[object], draft: Draft, words: ExclusionList | None) -> Manifest:
+def completed(
+    planned: Manifest, reports: Sequence[object], draft: Draft, words: ExclusionList | None
+) -> Manifest:
     """Add what the job found to what was known before it. Fails if there are no rows."""
     accounts = sorted(report for report in reports if isinstance(report, FileAccount))
     notes = sorted({report for report in reports if isinstance(report, Note)}, key=str)

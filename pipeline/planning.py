@@ -50,7 +50,8 @@ def plan_build(request: Request, data: Folder, out: Folder) -> Planned:
                 + suggestion(name, plan.sources)
             )
     words, images = (
-        UserList.read(path, _read_address) if path else None for path in (request.exclude, request.exclude_images)
+        UserList.read(path, _read_address) if path else None
+        for path in (request.exclude, request.exclude_images)
     )
     options = {
         "sources": list(plan.sources),

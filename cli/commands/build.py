@@ -23,7 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--max-per-cell", type=int, metavar="N", help="most rows in a cell (no limit)")
     add("--train-share", type=float, metavar="SHARE", help="share of photos in the train split (0)")
     add("--negatives", type=int, metavar="K", help="false captions for each slot, with random sampling (1)")
-    add("--exclude", metavar="FILE", help="words, pairs (red/green) or row ids to leave out: text, CSV or JSON")
+    add(
+        "--exclude",
+        metavar="FILE",
+        help="words, pairs (red/green) or row ids to leave out: text, CSV or JSON",
+    )
     add("--exclude-images", metavar="FILE", help="photos to leave out, likewise; FILE#SPLIT chooses a split")
     add("--no-flip", dest="flip", action="store_false", help="make no left-right rows on flipped pictures")
     add("--incomplete", action="append", metavar="SOURCE", help="a source that leaves instances unlabelled")

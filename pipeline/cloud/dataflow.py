@@ -17,7 +17,16 @@ from apache_beam.options.pipeline_options import (
 from ...schemas.errors import OptionError
 
 # Pinned to the launcher's releases, as they decide the rows and read each other's batches.
-_PINNED = ("sentence-transformers", "transformers", "spacy-lookups-data", "pillow", "polars", "pyarrow", "numpy", "msgspec")
+_PINNED = (
+    "sentence-transformers",
+    "transformers",
+    "spacy-lookups-data",
+    "pillow",
+    "polars",
+    "pyarrow",
+    "numpy",
+    "msgspec",
+)
 _CPU_WHEELS = "https://download.pytorch.org/whl/cpu"
 # A dry run takes `--project=p` and `gs://b/t`, though real names are longer.
 _STAND_IN = re.compile(r"^(gs://|)([a-z]{1,2})(?=/|$)")
