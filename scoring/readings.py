@@ -39,8 +39,4 @@ class Readings:
     def estimate(self, read: np.ndarray, weights: np.ndarray) -> Estimate:
         """The weighted share of sound rows."""
         clusters = Clusters(self._rows.select(["id", "mirror_id", "image_key"]).take(read))
-        average = [
-            (np.flatnonzero(weights == w), float(w * (weights == w).sum() / weights.sum()))
-            for w in np.unique(weights)
-        ]
-        return clusters.estimate(self.sound[read], average)
+        return clusters.weighted(self.sound[read], weights)

@@ -10,11 +10,10 @@ import pyarrow.compute as pc
 from ..intervals import FULL_CELL, Estimate, pooled
 from ..metrics import Tally, group_rows
 from .objects import BY_LOCATION, BY_SIZE, held_equal
-from .pairs import pairs_of
 from .runs import Model
 from .table import show
 
-_SHOWN, _STRENGTHS_SHOWN, _PAIRS_TRIED = 5, 3, 30
+_SHOWN, _STRENGTHS_SHOWN = 5, 3
 _FEWEST_PHOTOS = 10
 # An interval that ends below the first shows a model near chance, and below the second a failure.
 # One that starts above the third shows a strength.
@@ -69,9 +68,9 @@ class _Skill(NamedTuple):
 
 
 def opening(model: Model) -> Opening:
-    skills = list(_skills(model.tally))
+    skills = list(_skills(model))
     weak = sorted((skill for skill in skills if skill.estimate.high < _WEAK), key=lambda s: s.estimate.high)
-    failures = [*map(_failure, weak[:_SHOWN]), *_drops(model.tally)]
+    failures = [*map(_failure, weak[:_SHOWN]), *_drops(model)]
     remarks = []
     if not failures:
         reason = f"no group of {FULL_CELL} rows or more is clearly under {_WEAK:.0%}"
@@ -90,8 +89,9 @@ def opening(model: Model) -> Opening:
     return Opening(failures, remarks)
 
 
-def _skills(tally: Tally) -> Iterator[_Skill]:
+def _skills(model: Model) -> Iterator[_Skill]:
     """Narrow groups first. A cell is judged without a failure that would explain its score."""
+    tally = model.tally
     explained = np.zeros(len(tally.rows), bool)
 
     def measured(words: str, members: np.ndarray) -> _Skill | None:
@@ -106,9 +106,9 @@ def _skills(tally: Tally) -> Iterator[_Skill]:
         if skill := measured(words, members):
             explained[members] |= skill.estimate.high < _WEAK
             yield skill
-    for words, members in _common_pairs(tally):
+    for (first, second), members in model.words.commonest.items():
         # Of so many pairs some look weak by luck, so only those near chance count.
-        skill = measured(words, members) if explained[members].mean() < 0.5 else None
+        skill = measured(f"“{first}” from “{second}”", members) if explained[members].mean() < 0.5 else None
         if skill and skill.estimate.high < _BLIND:
             explained[members] = True
             yield skill
@@ -134,16 +134,6 @@ def _subsets_and_swaps(tally: Tally) -> Iterator[tuple[str, np.ndarray]]:
     return ((words, np.concatenate(parts)) for words, parts in groups.items())
 
 
-def _common_pairs(tally: Tally) -> Iterator[tuple[str, np.ndarray]]:
-    pairs = pairs_of(tally.rows).append_column("row", [np.arange(len(tally.rows))]).filter(~tally.is_swap)
-    groups = pairs.group_by(["first", "second"], use_threads=False).aggregate(
-        [("row", "list"), ("row", "count")]
-    )
-    for pair in groups.sort_by([("row_count", "descending")]).slice(0, _PAIRS_TRIED).to_pylist():
-        if pair["first"] and pair["second"]:
-            yield f"“{pair['first']}” from “{pair['second']}”", np.array(pair["row_list"])
-
-
 def _failure(skill: _Skill) -> Finding:
     found, evidence = skill.estimate, _figure(skill.estimate)
     near_chance = found.low <= skill.chance
@@ -157,15 +147,19 @@ def _failure(skill: _Skill) -> Finding:
     return Finding(f"{verb} {skill.words}", evidence)
 
 
-def _drops(tally: Tally) -> Iterator[Finding]:
+def _drops(model: Model) -> Iterator[Finding]:
     claims = {
         BY_SIZE: "Does worse on a small object than on a large one",
         BY_LOCATION: "Does worse on an object at the edge than on one at the center",
     }
     for cells, claim in claims.items():
-        if min(len(tally.cells.get(cell, ())) for cell in cells) < FULL_CELL:
+        if min(len(model.tally.cells.get(cell, ())) for cell in cells) < FULL_CELL:
             continue
-        if (drop := held_equal(tally, *cells)) and drop.low > 0 and drop.rows >= FULL_CELL:
+        if (
+            (drop := held_equal(model.tally, model.words.nouns, *cells))
+            and drop.low > 0
+            and drop.rows >= FULL_CELL
+        ):
             points = f"{100 * drop.difference:.1f} points ({100 * drop.low:.1f} to {100 * drop.high:.1f})"
             yield Finding(claim, f"{points} on {drop.rows:,} rows, with source and noun held equal")
 

@@ -16,7 +16,6 @@ from ...schemas.taxonomy import CONVERSES
 from ...storage.pictures import ImageFolders, Pictures
 from ..pages.cards import Card, data_address, make_cards
 from ..run import Run
-from .pairs import pairs_of
 from .runs import Model
 from .table import Share, Table, Value
 
@@ -27,7 +26,7 @@ _SIDE = 640
 
 def confusion_table(models: list[Model]) -> Table:
     rows = models[0].tally.rows
-    pairs, photos = pairs_of(rows), rows["image_key"].combine_chunks().dictionary_encode().indices
+    pairs, photos = models[0].words.pairs, rows["image_key"].combine_chunks().dictionary_encode().indices
     keys = pairs.column_names
     totals = [([], "count_all"), ("lost", "sum"), ("photo", "count_distinct"), ("missed", "count_distinct")]
     lines: list[list[Value]] = []

@@ -5,9 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...schemas.taxonomy import LOCATIONS, SIZES
-from ..intervals import Average, Difference, pooled
+from ..intervals import Difference, pooled
 from ..metrics import Tally, group_rows
-from ..word_pairs import _word_pairs as ordered_pairs
 from .runs import Model
 from .table import CHANCE, Share, Table, Value
 
@@ -45,7 +44,7 @@ def drop_table(models: list[Model]) -> Table:
     for model in models:
         plain = [model.tally.drop(*cells) for cells in (BY_SIZE, BY_LOCATION)]
         if any(plain):
-            held = [held_equal(model.tally, *cells) for cells in (BY_SIZE, BY_LOCATION)]
+            held = [held_equal(model.tally, model.words.nouns, *cells) for cells in (BY_SIZE, BY_LOCATION)]
             compared = [drop.rows if drop else 0 for drop in held]
             lines.append([model.name, *held, _margin_cropped(model), *compared, *plain])
     return Table(
@@ -69,29 +68,22 @@ def drop_table(models: list[Model]) -> Table:
     )
 
 
-def held_equal(tally: Tally, easy_cell: str, hard_cell: str) -> Difference | None:
-    """The mean drop within each source's noun that is in both cells, with Mantel and Haenszel's weights."""
+def held_equal(tally: Tally, nouns: np.ndarray, easy_cell: str, hard_cell: str) -> Difference | None:
+    """The mean drop within each of the nouns that are in both cells, with Mantel and Haenszel's weights."""
     if easy_cell not in tally.cells or hard_cell not in tally.cells:
         return None
-
-    def by_noun(members: np.ndarray) -> dict[tuple[str, ...], np.ndarray]:
-        rows = tally.rows.select(["source", "positive", "negative", "original", "replacement"]).take(members)
-        nouns = pa.table({"source": rows["source"], "noun": ordered_pairs(rows)["original"]})
-        return {key: members[within] for key, within in group_rows(nouns, "source", "noun").items()}
-
-    easy, hard = by_noun(tally.cells[easy_cell]), by_noun(tally.cells[hard_cell])
-    weights = {key: 1 / (1 / len(easy[key]) + 1 / len(hard[key])) for key in easy if key in hard}
-    if not weights:
+    easy, hard = tally.cells[easy_cell], tally.cells[hard_cell]
+    in_easy, in_hard = (np.bincount(nouns[rows], minlength=nouns.max() + 1) for rows in (easy, hard))
+    noun_weights = in_easy * in_hard / (in_easy + in_hard).clip(1)
+    if not noun_weights.any():
         return None
-    total = sum(weights.values())
-    average: Average = [
-        (side[key], sign * weight / total)
-        for key, weight in weights.items()
-        for side, sign in ((easy, 1), (hard, -1))
-    ]
+    weights = np.zeros(len(nouns))
+    for rows, counts, sign in ((easy, in_easy, 1), (hard, in_hard, -1)):
+        weights[rows] = sign * noun_weights[nouns[rows]] / counts[nouns[rows]] / noun_weights.sum()
+    compared = np.flatnonzero(weights)
     # A noun's few rows barely vary about their own mean, so the spread is taken about that of them all.
-    centre = tally.points[np.concatenate([members for members, _ in average])].mean()
-    return tally.clusters.paired(tally.points, np.full(len(tally.points), centre), average)
+    gaps = (tally.points - tally.points[compared].mean()) * weights * len(compared)
+    return tally.clusters.paired(gaps, np.zeros(len(gaps)), pooled(compared))
 
 
 def _margin_cropped(model: Model) -> Share | None:

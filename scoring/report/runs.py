@@ -14,17 +14,19 @@ from ..intervals import twin_positions
 from ..metrics import Metrics, Tally
 from ..run import Run, join_scores, open_run
 from ..run_names import run_names
+from .words import Words
 
 
 @dataclass(frozen=True)
 class Model:
-    """One run, as the report shows it. Its figures are worked out anew, so stored runs get today's rules."""
+    """One run, as the report shows it."""
 
     name: str
     run: Run
     tally: Tally
     metrics: Metrics
     fingerprint: str  # of the rows in the report
+    words: Words
 
     @property
     def is_plugin(self) -> bool:
@@ -68,10 +70,13 @@ def open_models(
             )
         digest = fingerprint(tables[0]["id"].to_pylist())
 
-    models = []
+    models, words = [], Words(tables[0])
     for name, run, rows in zip(names or run_names(runs), runs, tables, strict=True):
         tally = run.tally(rows)
-        models.append(Model(name, run, tally, tally.metrics(imported=bool(run.summary.paper)), digest))
+        # A summary without weights was averaged by an earlier rule.
+        is_current = rows is run.rows and run.summary.weights
+        metrics = run.summary if is_current else tally.metrics(imported=bool(run.summary.paper))
+        models.append(Model(name, run, tally, metrics, digest, words))
     return models
 
 

@@ -95,7 +95,7 @@ def test_a_real_drop_is_named_and_its_interval_holds(tmp_path):
     tally, held = Tally(scored_rows(*records)), []
     for _ in range(100):
         tally.points = (generator.random(300) < 0.7 + nouns / 400 - 0.2 * small).astype(float)
-        drop = held_equal(tally, *BY_SIZE)
+        drop = held_equal(tally, nouns, *BY_SIZE)
         held.append(drop.low <= 0.2 <= drop.high)
     assert np.mean(held) >= 0.92
     found = findings_of(tmp_path, *things(95, 5, "large"), *things(75, 25, "small"))
