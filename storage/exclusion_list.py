@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..schemas.errors import InputError
+from ..schemas.taxonomy import CONVERSES
 from .lists import Record, UserList, match_message
 
 _ROW_ID = re.compile(r"[0-9a-f]{20}(-\d+)?")  # an import numbers its rows' repeats
@@ -17,8 +18,6 @@ _WORDS = (
 )
 _FIRSTS = ("original", "first", "word1", "word_1", "word_a", "a", "from")
 _SECONDS = ("replacement", "second", "word2", "word_2", "word_b", "b", "to", "foil", "other")
-_CONVERSES = {"above": "below", "to the left of": "to the right of", "in front of": "behind"}
-_CONVERSES |= {converse: word for word, converse in _CONVERSES.items()}
 
 
 class ExclusionMatch(NamedTuple):
@@ -51,10 +50,10 @@ class ExclusionList:
                     ids.update(listed)
                     spellings |= {row_id: {row_id} for row_id in listed}
                 case [word]:
-                    spellings[word] = {word, _CONVERSES.get(word, word)}
+                    spellings[word] = {word, CONVERSES.get(word, word)}
                     words |= spellings[word]
                 case [first, second]:
-                    both = {(first, second), (_CONVERSES.get(first, first), _CONVERSES.get(second, second))}
+                    both = {(first, second), (CONVERSES.get(first, first), CONVERSES.get(second, second))}
                     both |= {pair[::-1] for pair in both}
                     if (first, second) not in pairs:
                         spellings[f"{first}/{second}"] = set(map("/".join, both))

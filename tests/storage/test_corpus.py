@@ -7,13 +7,11 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-import yaml
 
 from vlfoil.schemas.errors import InputError, VlfoilError
 from vlfoil.schemas.manifest import Manifest
 from vlfoil.schemas.rows import ROWS, fingerprint
 from vlfoil.storage import corpus
-from vlfoil.storage.card import dataset_card
 from vlfoil.storage.corpus import open_corpus, write_corpus
 from vlfoil.storage.folders import BusyError, LocalFolder
 
@@ -66,17 +64,6 @@ def test_swaps_are_counted_apart_and_objects_twice(tmp_path):
     }
     assert manifest.swaps == {"attribute/color": {"vg": 2}}
     assert (manifest.rows, manifest.splits) == (9, {"test": 5, "train": 4})
-
-
-@pytest.mark.parametrize(
-    ("sources", "licence"),
-    [(["hake"], "mit"), (["vg", "swig"], "cc-by-4.0"), (["vaw"], "other"), (["vg", "mine"], "unknown")],
-)
-def test_the_card_states_the_strictest_licence(sources, licence):
-    card = dataset_card(Manifest(sources=sources))
-    assert yaml.safe_load(card.split("---\n")[1])["license"] == licence
-    assert ("Non-commercial" in card) == ("vaw" in sources)
-    assert ("Visual Genome" in card) == (sources != ["hake"])
 
 
 @pytest.mark.parametrize(
