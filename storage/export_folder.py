@@ -14,6 +14,7 @@ from .replacing import in_the_way, staging
 
 RECORD = ".vlfoil-export"
 README = "README.md"
+PICTURES = "pictures"  # the subfolder for copies of pictures
 
 File = tuple[str, bytes | Iterator[bytes]]  # its path below the folder, and its content
 
@@ -48,9 +49,10 @@ def replace_export(folder: Path, files: Iterable[File], record: Record) -> None:
     with store.lock(), staging(store) as stage:
         hashes = {}
         for name, content in files:
+            is_picture = name.startswith(f"{PICTURES}/")  # too many to wait for the disk on each
             running = hashlib.sha256()
             chunks = [content] if isinstance(content, bytes) else content
-            stage.write(name, _tapped(chunks, running.update))
+            stage.write(name, _tapped(chunks, running.update), durable=not is_picture)
             hashes[name] = running.hexdigest()
         stage.write(RECORD, msgspec.json.encode(msgspec.structs.replace(record, files=hashes)))
         old = _untouched_files(folder, hashes)

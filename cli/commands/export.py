@@ -2,10 +2,13 @@
 
 import argparse
 
+FORMATS = ("lmms-eval", "vlmevalkit", "mteb", "vl-checklist", "sugarcrepe", "negclip", "hf")
+_NAMED = 5  # of the faulty pictures
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", metavar="CORPUS", help="a built or imported corpus")
-    parser.add_argument("--format", required=True, choices=("vl-checklist", "sugarcrepe", "negclip", "hf"))
+    parser.add_argument("--format", required=True, choices=FORMATS)
     parser.add_argument("--out", required=True, metavar="DIR", help="the folder to write")
     parser.add_argument(
         "--split", choices=("test", "train", "all"), help="default: train for negclip, all for hf, else test"
@@ -14,10 +17,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--images",
         action="append",
         metavar="[PREFIX=]DIR",
-        help="hf embeds these pictures, and negclip gives their full paths; may be repeated",
+        help="the pictures, for hf and the harnesses to embed and for negclip to name; may be repeated",
     )
     parser.add_argument(
         "--skip-missing", action="store_true", help="leave out rows whose picture is missing, and their twins"
+    )
+    parser.add_argument(
+        "--exclude-images",
+        metavar="FILE[#SPLIT]",
+        help="leave out the photos in this text, CSV or JSON file",
     )
 
 
@@ -33,15 +41,29 @@ def run(arguments: argparse.Namespace) -> None:
             split=arguments.split,
             images=arguments.images,
             skip_missing=arguments.skip_missing,
+            exclude_images=arguments.exclude_images,
             on_progress=update,
+            on_message=warn,
         )
+    for fault in done.faults[:_NAMED]:
+        warn(f"{fault}.")
     if done.skipped:
-        warn(f"Left out {done.skipped:,} rows whose picture, or whose twin's, is missing or unreadable.")
+        cause = "missing, unreadable or not as annotated"
+        warn(f"Left out {done.skipped:,} rows whose picture, or whose twin's, is {cause}.")
+    if done.excluded:
+        warn(f"Left out {done.excluded:,} rows on listed photos, twins included.")
+    if done.flipped_left_out:
+        remedy = (
+            "Give --images to write them"
+            if arguments.format == "negclip"
+            else "This layout holds no pictures"
+        )
+        warn(f"Left out {done.flipped_left_out:,} rows on flipped pictures, twins included. {remedy}.")
     if done.without_hard_image:
         warn(
             f"{done.without_hard_image:,} lines have an empty neg_image, as no other photo has their false"
             " caption. NegCLIP's own loader fails on those: build with mirrored sampling, or see"
-            " docs/publishing.md."
+            " docs/exchange.md."
         )
     pictures = f" and {done.pictures:,} pictures" if done.pictures else ""
     say(f"Wrote {done.rows:,} rows (split: {done.split}){pictures} to {done.folder}.")

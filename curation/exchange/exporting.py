@@ -1,38 +1,50 @@
-"""`vlfoil export`: a corpus in the layout of another evaluator, a trainer or the hub."""
+"""`vlfoil export`: a corpus in the layout of another evaluator, a harness, a trainer or the hub."""
 
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...schemas.errors import InputError, OptionError
+from ...schemas.errors import OptionError
 from ...schemas.manifest import Manifest
-from ...schemas.rows import fingerprint
+from ...schemas.options import check_choice
+from ...schemas.rows import FLIPPED, fingerprint
 from ...scoring.intervals import twin_positions
-from ...scoring.selection import corpus_folder, select_split, without
-from ...storage.card import licences
+from ...scoring.score_inputs import ModelInputs
+from ...scoring.selection import corpus_folder, listed_keys, select_split, without
+from ...scoring.skips import Skips
 from ...storage.corpus import open_corpus
-from ...storage.export_folder import Record, replace_export
-from ...storage.pictures import ImageFolders, PictureError, Pictures
+from ...storage.credits import licences
+from ...storage.export_folder import README, File, Record, check_export_folder, replace_export
+from ...storage.pictures import ImageFolders, Pictures
 from . import hub, negclip, sugarcrepe, vl_checklist
+from .harnesses import HARNESSES
+from .picture_files import Progress, undecodable
 
-DEFAULT_SPLITS = {"vl-checklist": "test", "sugarcrepe": "test", "negclip": "train", "hf": "all"}
-_TAKE_PICTURES = ("negclip", "hf")
+_EVALUATORS = {"vl-checklist": vl_checklist, "sugarcrepe": sugarcrepe}  # they read the user's own pictures
+_EMBEDDING = ("hf", *HARNESSES)
+DEFAULT_SPLITS = {**dict.fromkeys((*_EVALUATORS, *HARNESSES), "test"), "negclip": "train", "hf": "all"}
 
 
 @dataclass(frozen=True)
 class Exported:
+    """Each count of rows that were left out includes their twins."""
+
     folder: Path
     split: str
     rows: int
-    skipped: int  # rows left out because their picture, or their twin's, is missing or unreadable
+    skipped: int  # rows whose picture is missing, unreadable or not as annotated
     fingerprint: str  # of the exported rows
     pictures: int = 0  # embedded in the folder
     without_hard_image: int = 0  # lines of NegCLIP's file
+    flipped_left_out: int = 0  # rows whose flipped picture this layout has no place for
+    excluded: int = 0  # rows on photos that `exclude_images` lists
+    faults: list[str] = field(default_factory=list)  # of the skipped pictures that are there
 
 
 def export(
@@ -43,46 +55,78 @@ def export(
     split: str | None = None,
     images: ImageFolders = None,
     skip_missing: bool = False,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    exclude_images: str | os.PathLike[str] | None = None,
+    on_progress: Progress = lambda done, total: None,
+    on_message: Callable[[str], None] = lambda message: None,
 ) -> Exported:
     """Write a corpus's rows to the folder `out`, shuffled, with twins side by side.
 
-    With `images`, `hf` embeds the pictures and `negclip` gives their full paths.
+    The harnesses' formats and `hf` embed the pictures in `images`, and `negclip` gives their full paths.
     """
-    if format not in DEFAULT_SPLITS:
-        raise OptionError(f"--format is one of {', '.join(DEFAULT_SPLITS)}, not {format!r}.")
-    if images and format not in _TAKE_PICTURES:
-        raise OptionError(
-            f"--images serves the formats {' and '.join(_TAKE_PICTURES)}; leave it out for {format}."
-        )
+    check_choice("--format", format, DEFAULT_SPLITS)
+    if images and format in _EVALUATORS:
+        raise OptionError(f"--images serves the formats that hold pictures; leave it out for {format}.")
     source, out, split = corpus_folder(corpus), Path(out), split or DEFAULT_SPLITS[format]
     if out.resolve() == source.resolve():
         raise OptionError(f"--out {out} is the corpus itself. Choose another folder.")
     opened = open_corpus(source)
-    manifest, chosen = opened.manifest, select_split(opened.rows, split)
-    pictures = Pictures(images, source if format == "hf" else None)
+    manifest, in_split = opened.manifest, select_split(opened.rows, split)
+    pictures = Pictures(images, source if format in _EMBEDDING else None)
+    if format in HARNESSES and not pictures:
+        raise OptionError(f"--format {format} holds the pictures. Give their folder with --images DIR.")
     if skip_missing and not pictures:
         raise OptionError("--skip-missing needs --images, to tell which pictures are missing.")
-    rows = shuffled(_with_pictures(chosen, pictures, skip_missing) if pictures else chosen)
-    whole = len(rows) == manifest.rows
-    digest = manifest.fingerprint if whole else fingerprint(rows["id"].to_pylist())
-    done = Exported(out, split, len(rows), len(chosen) - len(rows), digest)
+    if format != "hf":
+        check_export_folder(out)
 
+    wanted = without(in_split, "image_key", listed_keys(opened.rows, exclude_images, on_message))
+    # Some evaluators skip a missing file silently, which would leave its twin unbalanced.
+    possible = wanted if pictures or format == "hf" else without(wanted, "image", _flipped(wanted, manifest))
+    if not len(possible):
+        flipped = (
+            f"every row is on a flipped picture, or its twin is, and --format {format} has no copy of it"
+        )
+        raise OptionError(
+            f"Nothing is left to export: {flipped if len(wanted) else 'every photo is listed'}."
+        )
+    rows, faults = possible, []
+    if pictures:
+        skips = Skips(ModelInputs(images, source, None), skip_missing)
+        rows = skips.usable(rows)
+        if format in _EMBEDDING:  # a whole header does not show that the file is whole
+            rows = skips.without_missing(rows, undecodable(pictures, rows, on_progress))
+        faults = skips.found_faults()
+    rows = shuffled(rows)
+    done = Exported(
+        out,
+        split,
+        len(rows),
+        skipped=len(possible) - len(rows),
+        fingerprint=manifest.fingerprint
+        if len(rows) == manifest.rows
+        else fingerprint(rows["id"].to_pylist()),
+        pictures=pc.count_distinct(rows["image"]).as_py() if pictures and format in _EMBEDDING else 0,
+        flipped_left_out=len(wanted) - len(possible),
+        excluded=len(in_split) - len(wanted),
+        faults=faults,
+    )
+
+    files: Iterable[File]
+    usage: Sequence[str]
     if format == "hf":
-        written = hub.write(out, rows, manifest, pictures, on_progress)
-        return replace(done, pictures=sum(file.rows for file in written.images))
-    if format == "negclip":
+        hub.write(out, rows, manifest, pictures, on_progress)
+        return done
+    if format in HARNESSES:
+        harness = HARNESSES[format](rows, pictures, done.fingerprint, on_progress)
+        files, usage = harness.files(), harness.usage()
+    elif format in _EVALUATORS:
+        files, usage = _EVALUATORS[format].write(rows, manifest).items(), _EVALUATORS[format].USAGE
+    else:
         lines = negclip.training_lines(rows)
         done = replace(done, without_hard_image=sum(not line.hard_images for line in lines))
-        named = pc.unique(rows["image"]).to_pylist() if pictures else []
-        paths = {image: str(pictures.path(image)) for image in named}
-        files, usage = {f"{split}_neg_clip.tsv": negclip.encode(lines, paths)}, list(negclip.USAGE)
-    else:
-        layout = vl_checklist if format == "vl-checklist" else sugarcrepe
-        files, usage = layout.write(rows, manifest), list(layout.USAGE)
-    files["README.md"] = _readme(done, manifest, usage).encode()
+        files, usage = negclip.files(out, split, lines, pictures, on_progress), negclip.USAGE
     record = Record({}, manifest.sources, rows["mirror_id"].null_count == 0, manifest.terms)
-    replace_export(out, files.items(), record)
+    replace_export(out, chain(files, [(README, _readme(done, manifest, usage).encode())]), record)
     return done
 
 
@@ -94,29 +138,24 @@ def shuffled(rows: pa.Table) -> pa.Table:
     return rows.take(np.argsort(2 * np.minimum(ranks, twins_ranks) + (ranks > twins_ranks)))
 
 
-def _with_pictures(rows: pa.Table, pictures: Pictures, skip_missing: bool) -> pa.Table:
-    images, faults = pc.unique(rows["image"]).to_pylist(), {}
-    for image in images:
-        try:
-            pictures.check(image)
-        except PictureError as error:
-            faults[image] = error.args
-    kept = without(rows, "image", faults)
-    if faults and not (skip_missing and len(kept)):
-        path, _, fault, _ = next(iter(faults.values()))
-        problem = f"{fault}; {len(faults):,} of {len(images):,} pictures are missing or unreadable"
-        remedy = "Check --images" + (", or leave their rows out with --skip-missing" if len(kept) else "")
-        raise InputError(path, "", problem, remedy)
-    return kept
+def _flipped(rows: pa.Table, manifest: Manifest) -> list[str]:
+    images = rows["image"]
+    return images.filter(pc.starts_with(images, FLIPPED)).unique().to_pylist() if manifest.flipped else []
 
 
 def _readme(exported: Exported, manifest: Manifest, usage: Sequence[str]) -> str:
+    left_out = {
+        "on flipped pictures, which this layout has no copy of": exported.flipped_left_out,
+        "whose picture is missing, unreadable or not as annotated": exported.skipped,
+        "on listed photos": exported.excluded,
+    }
     lines = [
         "# vlfoil export",
         "",
         f"{exported.rows:,} rows (split: {exported.split}) of the corpus `{manifest.fingerprint}`.",
         f"The fingerprint of these rows is `{exported.fingerprint}`.",
         "They are shuffled, with twins side by side.",
+        *(f"Left out: {rows:,} rows {why}, twins included." for why, rows in left_out.items() if rows),
         "",
         *usage,
         "",

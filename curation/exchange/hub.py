@@ -10,8 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...schemas.manifest import Manifest
+from ...schemas.rows import FLIPPED
 from ...storage.corpus import write_corpus
 from ...storage.pictures import Pictures
+from .picture_files import in_threads
 
 FILE_BYTES = 128 << 20
 _FEATURES = {"image": {"_type": "Value", "dtype": "string"}, "picture": {"_type": "Image"}}
@@ -36,11 +38,11 @@ def write(
 def _picture_files(
     images: list[str], pictures: Pictures, on_progress: Callable[[int, int], None]
 ) -> Iterator[pa.Table]:
-    """The pictures' own bytes, one file's worth in memory at a time."""
+    """The pictures' own bytes (flipped ones as PNG), one file's worth in memory at a time."""
     held, size = [], 0
-    for number, image in enumerate(images, 1):
-        data = pictures.read(image)
-        held.append({"image": image, "picture": {"bytes": data, "path": PurePosixPath(image).name}})
+    for number, (image, data) in enumerate(zip(images, in_threads(pictures.read, images), strict=True), 1):
+        name = PurePosixPath(image).name + (".png" if image.startswith(FLIPPED) else "")
+        held.append({"image": image, "picture": {"bytes": data, "path": name}})
         size += len(data)
         on_progress(number, len(images))
         if size >= FILE_BYTES or number == len(images):

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...schemas.errors import InputError, OptionError
 from ...schemas.images import image_key
 from ...schemas.manifest import Manifest
-from ...schemas.rows import ROWS, row_ids
+from ...schemas.rows import FLIPPED, ROWS, row_ids
 from ...storage.corpus import write_corpus
 from ...storage.export_folder import read_whole_export
 from . import sugarcrepe, vl_checklist
@@ -53,6 +54,9 @@ def import_corpus(
     for sheet in READERS[format](folder):
         inputs[Path(os.path.relpath(sheet.path, folder)).as_posix()] = _describe(sheet)
         captionless += sheet.captionless
+        if sheet.labels["source"] == FLIPPED.rstrip("/"):
+            problem = "vlfoil keeps the name `flipped` for pictures that it flips, so no source may have it"
+            raise InputError(str(sheet.path), "", problem, "Rename the YAML file that names this file")
         if sheet.pairs:
             sources.add(sheet.labels["source"])
             keys = [key_of(image) for image, _, _ in sheet.pairs]
@@ -95,6 +99,8 @@ def _rows(sheet: Sheet, keys: list[str], seen: Counter[str], mirrored: bool) -> 
     columns = {field.name: pa.repeat(pa.scalar(shared.get(field.name), field.type), count) for field in ROWS}
     for position, name in enumerate(("image", "positive", "negative")):
         columns[name] = pa.array([pair[position] for pair in sheet.pairs], pa.string())
+    # A real folder of that name must not be taken for pictures that are to be flipped.
+    columns["image"] = pc.replace_substring_regex(columns["image"], f"^{FLIPPED}", f"./{FLIPPED}")
     ids = []
     for identity in row_ids(pa.table(columns)):
         seen[identity] = occurrence = seen.get(identity, 0) + 1

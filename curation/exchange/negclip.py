@@ -3,11 +3,16 @@
 import csv
 import io
 from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
 
 import msgspec
 import pyarrow as pa
 
 from ...scoring.intervals import twin_positions
+from ...storage.export_folder import File
+from ...storage.pictures import Pictures
+from .picture_files import Progress, picture_files
 
 USAGE = (
     "Give the `.tsv` file to NegCLIP as `--train-data`. `neg_caption` lists a row's false captions, and",
@@ -59,7 +64,18 @@ def _other_photo(lines: list[Line], candidates: list[int], number: int) -> int |
     return None
 
 
-def encode(lines: list[Line], paths: dict[str, str]) -> bytes:
+def files(
+    out: Path, split: str, lines: list[Line], pictures: Pictures, on_progress: Progress
+) -> Iterator[File]:
+    """With pictures, lines name the user's own files, or the export's copies of flipped ones."""
+    found = {image: pictures.path(image) for image in dict.fromkeys(line.image for line in lines) if pictures}
+    copies: dict[str, str] = {}
+    yield from picture_files(pictures, [image for image in found if not found[image]], copies, on_progress)
+    paths = {image: str(path or out.absolute() / copies[image]) for image, path in found.items()}
+    yield f"{split}_neg_clip.tsv", _encode(lines, paths)
+
+
+def _encode(lines: list[Line], paths: dict[str, str]) -> bytes:
     """The tab-separated file. `paths` has the images that are not to be written as they are."""
     text = io.StringIO()
     writer = csv.writer(text, "excel-tab")

@@ -20,7 +20,7 @@ from .sheets import Sheet, ascii_json, image_path, read_json, read_text
 INDEX = "corpus/v1"
 USAGE = (
     "Run VL-CheckList's evaluator from this folder. It looks for pictures below each YAML file's `IMG_ROOT`,",
-    "and silently skips those that are missing: link your `vg/`, `swig/` and `hake/` folders here.",
+    "and silently skips those that are missing: link here what your images folder holds, such as `vg/`.",
     "An object row is in both a size file and a location file.",
 )
 _IMAGE_FOLDERS = {"vg": "vg/", "vaw": "vg/", "swig": "swig/", "hake": "hake/"}

@@ -60,7 +60,7 @@ SWALLOWERS = {
     "finaliser": "class Dying:\n        __del__ = lambda self: press()\n    Dying()",
     "import": "try:\n        press()\n    except BaseException:\n        pass",
     "lazy import that keeps the error": (
-        "try:\n        press()\n    except BaseException as error:\n        arguments.error = error\n    commit()"
+        "try:\n        press()\n    except BaseException as error:\n        kept = error\n    commit()"
     ),
 }
 

@@ -12,12 +12,15 @@ import vlfoil
 from vlfoil.cli.main import main
 from vlfoil.curation.exchange import hub
 from vlfoil.schemas.errors import InputError, OptionError
+from vlfoil.schemas.rows import ROWS as SCHEMA
 from vlfoil.schemas.taxonomy import cells_of
 
 from ..scoring.analysis_helpers import rich_rows, row, store, table, twins
 from ..scoring.score_helpers import ColourEncoders, image_name, write_colours
 
-ROWS = rich_rows()
+ROWS = pa.Table.from_pylist(
+    [record | {"image_width": None, "image_height": None} for record in rich_rows().to_pylist()], SCHEMA
+)
 RECORD = ["VG_100K/1.jpg", {"POS": [" Red cup", "second"], "NEG": ["blue cup", "second"]}]
 
 
@@ -99,6 +102,22 @@ def test_a_bad_file_is_named_and_nothing_is_written(tmp_path, name, records, mes
     with pytest.raises(InputError, match=message):
         imported(tmp_path / "in", "vl-checklist")
     assert not (tmp_path / "imported").exists()
+
+
+def test_an_import_never_makes_a_flipped_path_or_source(tmp_path):
+    write_checklist(tmp_path / "in", "Attribute/color/shop", [["a.jpg", RECORD[1]]], "flipped")
+    corpus = imported(tmp_path / "in", "vl-checklist")
+    assert (corpus.rows["image"].to_pylist(), corpus.manifest.format_version) == (["./flipped/a.jpg"], 1)
+    write_checklist(tmp_path / "in", "Attribute/color/flipped", [RECORD])
+    with pytest.raises(InputError, match="no source may have it"):
+        imported(tmp_path / "in", "vl-checklist")
+
+
+def test_an_export_that_lacks_a_file_is_not_imported_in_part(folder):
+    vlfoil.export(folder / "corpus", format="sugarcrepe", out=folder / "out")
+    (folder / "out/replace_obj.json").unlink()
+    with pytest.raises(InputError, match=r"replace_obj\.json: 1 of this export's files are missing"):
+        imported(folder / "out", "sugarcrepe")
 
 
 def test_a_missing_file_or_another_layout_is_named(tmp_path):
@@ -260,7 +279,7 @@ def test_missing_pictures_stop_an_export_or_take_their_twins_with_them(folder):
     (folder / "images" / image_name(0)).unlink()
     (folder / "images" / image_name(4)).write_bytes(b"")
     options = {"format": "hf", "out": folder / "out", "images": folder / "images"}
-    with pytest.raises(InputError, match="2 of 12 pictures are missing or unreadable"):
+    with pytest.raises(vlfoil.VlfoilError, match="2 images are missing or unreadable"):
         vlfoil.export(folder / "corpus", **options)
     assert not (folder / "out").exists()
 
