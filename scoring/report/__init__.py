@@ -14,6 +14,7 @@ from ...storage.answer_files import AnswerFiles
 from ...storage.corpus import open_corpus
 from ...storage.outputs import check_outputs, write_outputs
 from ...storage.pictures import ImageFolders, StrPath
+from ..intervals import FULL_CELL
 from ..pages import render
 from ..pages.cards import Card
 from ..selection import corpus_folder
@@ -84,7 +85,7 @@ def report(
     if heatmaps and not all(model.scores_captions for model in models):
         warnings.append("A run that only chose between the captions has no scores to draw heatmaps from.")
     openings = {model.name: opening(model) for model in models}
-    findings = {name: list(map(str, own)) for name, own in openings.items()}
+    findings = {name: own.sentences for name, own in openings.items()}
     if not all(card.picture for own in cards.values() for card in own):
         warnings.append("Some of the worst rows' pictures were not found. Give their folder as --images.")
     sheets = {table.name: formats.as_csv(table, stamp) for table in tables}
@@ -107,6 +108,7 @@ def report(
         averaging=accuracy.averaging_note(models),
         show=show,
         standing=standing,
+        full_cell=FULL_CELL,
     )
 
     names = [*(table.name for table in possible), *PANELS.values()]

@@ -30,7 +30,7 @@ def main_table(models: list[Model]) -> Table:
     note = f"Accuracy in percent, with 95% intervals clustered by photo and twin. {averaging_note(models)}"
     if metrics.cells and metrics.swaps:
         note += " Swaps are in no cell."
-    columns = by_model(models, "Cell", lambda model: _levels(model.metrics))
+    columns = by_model(models, "Cell", lambda model: by_level(model.metrics))
     return Table("accuracy", "Accuracy", note, *columns, totals=["overall", *metrics.aspects], chance=CHANCE)
 
 
@@ -40,7 +40,7 @@ def paper_table(models: list[Model]) -> Table:
         "With VL-CheckList's averaging",
         "For comparison with published tables. A cell is the mean of its sources, and a source the mean of"
         " its files, whatever their sizes; aspects and overall are means of cells and of aspects.",
-        *by_model(models, "Cell", lambda model: _levels(model.metrics.paper) if model.metrics.paper else {}),
+        *by_model(models, "Cell", lambda model: by_level(model.metrics.paper) if model.metrics.paper else {}),
         totals=["overall", *models[0].metrics.aspects],
         chance=CHANCE,
     )
@@ -104,7 +104,7 @@ def _without_scores(models: list[Model], consequence: str) -> str:
     return f" A model that chose between the captions {consequence}." if choosing else ""
 
 
-def _levels(levels: Levels) -> dict[str, Estimate]:
+def by_level(levels: Levels) -> dict[str, Estimate]:
     lines = {"overall": levels.overall}
     for aspect, estimate in levels.aspects.items():
         lines[aspect] = estimate

@@ -6,6 +6,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
 from ..intervals import FULL_CELL, Estimate
@@ -41,7 +42,13 @@ def draw_charts(spokes: Scores, lines: Scores) -> dict[str, str]:
     with matplotlib.rc_context():
         matplotlib.rcdefaults()  # a user's own settings, such as TeX for text, are for their own plots
         matplotlib.rcParams.update(_STYLE)
-        figures = {"Accuracy, in percent": _radar(spokes)} if len(spokes[0]) >= 3 else {}
+        figures = {}
+        # A cell of a few rows would draw the deepest dent.
+        full = [{name: own for name, own in scores.items() if own.rows >= FULL_CELL} for scores in spokes]
+        if 3 <= len(full[0]) < len(spokes[0]):
+            figures[f"Accuracy, in percent, where there are {FULL_CELL} rows or more"] = _radar(full)
+        elif len(spokes[0]) >= 3:
+            figures["Accuracy, in percent"] = _radar(spokes)
         figures["Accuracy with its 95% interval"] = _intervals(lines)
         return {
             caption: _svg(figure, f"chart{number}-")
@@ -66,7 +73,9 @@ def _radar(scores: Scores) -> Figure:
     axes.plot(np.linspace(0, 2 * np.pi, 120), np.full(120, 100 * CHANCE), **_CHANCE_LINE)
     # The axis starts at zero, so that the shape does not magnify small differences.
     axes.set(ylim=(0, 100), yticks=(25, 50, 75, 100), rlabel_position=180 / len(scores[0]))
-    axes.set_xticks(angles[:-1], [re.sub(r"/(.*/)?", "\n", name) for name in _labels(scores)], fontsize=10)
+    axes.set_xticks(
+        angles[:-1], [re.sub(r"/(.*/)?| (?=\()", "\n", name) for name in _labels(scores)], fontsize=10
+    )
     axes.tick_params(axis="x", pad=13)
     axes.tick_params(axis="y", labelsize=8, labelcolor=_SOFT)
     return figure
@@ -80,8 +89,9 @@ def _intervals(scores: Scores) -> Figure:
     for number, own in enumerate(scores):
         low, middle, high = 100 * np.array([(e.low, e.accuracy, e.high) for e in own.values()]).T
         heights = np.arange(len(names)) + (number - (len(scores) - 1) / 2) * step
-        axes.hlines(heights, low, high, color=colour(number), linewidth=1.8, clip_on=False)
-        axes.plot(middle, heights, "o", color=colour(number), markersize=5, clip_on=False)
+        shades = [(colour(number), 1 if estimate.rows >= FULL_CELL else 0.35) for estimate in own.values()]
+        axes.hlines(heights, low, high, colors=to_rgba_array(shades), linewidth=1.8, clip_on=False)
+        axes.scatter(middle, heights, 25, color=to_rgba_array(shades), clip_on=False, zorder=3)
     for height in range(0, len(names), 2):
         axes.axhspan(height - 0.5, height + 0.5, color="#f5f7fa", linewidth=0, zorder=0)
     axes.axvline(100 * CHANCE, **_CHANCE_LINE)

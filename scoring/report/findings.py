@@ -1,7 +1,6 @@
 """The report's opening: what a model can't tell apart, in plain words, where enough rows show it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from .objects import BY_LOCATION, BY_SIZE, held_equal
 from .runs import Model
 from .table import show
 
-_SHOWN, _STRENGTHS_SHOWN = 5, 3
+_SHOWN, _STRENGTHS_SHOWN = 5, 2
 _FEWEST_PHOTOS = 10
 # An interval that ends below the first shows a model near chance, and below the second a failure.
 # One that starts above the third shows a strength.
@@ -48,17 +47,14 @@ class Finding(NamedTuple):
     claim: str
     evidence: str
 
-    def __str__(self) -> str:
-        return f"{self.claim}: {self.evidence}."
 
-
-@dataclass(frozen=True)
-class Opening:
+class Opening(NamedTuple):
     failures: list[Finding]  # the best supported first
-    remarks: list[Finding]
+    remarks: list[str]
 
-    def __iter__(self) -> Iterator[Finding]:
-        return iter([*self.failures, *self.remarks])
+    @property
+    def sentences(self) -> list[str]:
+        return [*(f"{claim}: {evidence}." for claim, evidence in self.failures), *self.remarks]
 
 
 class _Skill(NamedTuple):
@@ -76,16 +72,16 @@ def opening(model: Model) -> Opening:
         reason = f"no group of {FULL_CELL} rows or more is clearly under {_WEAK:.0%}"
         if not skills:
             reason = f"no group has {FULL_CELL} rows on {_FEWEST_PHOTOS} photos"
-        remarks.append(Finding("No failure is well supported", reason))
+        remarks.append(f"No failure is well supported: {reason}.")
     strong = sorted((s for s in skills if s.estimate.low > _STRONG), key=lambda s: -s.estimate.low)
     if strong:
         listed = (f"{skill.words} ({skill.estimate.accuracy:.0%})" for skill in strong[:_STRENGTHS_SHOWN])
-        remarks.append(Finding("Best at telling", "; ".join(listed)))
+        remarks.append(f"It is surest at telling {' and '.join(listed)}.")
     if painted := model.metrics.hidden.get("object"):
-        evidence = f"{_figure(painted.hidden)}, against {painted.whole.accuracy:.1%} on the whole picture"
-        remarks.append(Finding("With the object painted out", evidence))
+        evidence = f"{_figure(painted.hidden)}, against {painted.whole.accuracy:.1%} with it"
+        remarks.append(f"With the object painted out, object rows score {evidence}.")
     if skills and (few := [cell for cell, found in model.metrics.cells.items() if found.rows < FULL_CELL]):
-        remarks.append(Finding("Too few rows to judge", ", ".join(few)))
+        remarks.append(f"Too few rows to judge: {', '.join(few)}.")
     return Opening(failures, remarks)
 
 

@@ -10,6 +10,7 @@ from ...storage.answer_files import AnswerFiles, read_answers
 from ..intervals import Estimate, pooled
 from ..metrics import group_rows
 from ..readings import Readings
+from .accuracy import by_level
 from .runs import Model, shared_rows
 from .table import CHANCE, Table, Value
 
@@ -45,7 +46,8 @@ def open_panels(models: list[Model], files: AnswerFiles) -> tuple[list[Panel], l
         ]
         first = tallies[0]
         outcomes = [readings.sound[readings.is_read], *(tally.points for tally in tallies)]
-        averages = dict(first.averages)
+        metrics = first.metrics()
+        averages = {key: first.averages[key] for key in by_level(metrics)}
         if first.cells:
             subsets = group_rows(first.rows, "subset").items()
             averages |= {subset: pooled(members) for (subset,), members in subsets if subset}
@@ -60,7 +62,8 @@ def open_panels(models: list[Model], files: AnswerFiles) -> tuple[list[Panel], l
             PANELS[name],
             f"{name} beside the models",
             f"Accuracy in percent, on the rows read blind by {who}, even if a filter has since removed"
-            " them. Only the true caption alone is right, and a row's reviewers share it equally.",
+            " them. Only the true caption alone is right, and a row's reviewers share it equally."
+            f" Overall is {metrics.averaging}.",
             ["Cell", "Rows", name, *(model.name for model in models)],
             lines,
             totals=[key for key in first.averages if key not in first.cells],

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..intervals import Difference, Estimate
+from ..intervals import FULL_CELL, Difference, Estimate
 from .runs import Model
 
 CHANCE = 0.5
@@ -68,6 +68,8 @@ def show(value: Value) -> tuple[str, str]:
 
 
 def standing(value: Value, chance: float | None) -> str:
-    if chance is None or not isinstance(value, Estimate) or value.low > chance:
+    if chance is None or not isinstance(value, Estimate):
         return ""
-    return "below-chance" if value.high < chance else "at-chance"
+    if value.rows < FULL_CELL:
+        return "few-rows"
+    return "above-chance" if value.low > chance else "below-chance" if value.high < chance else "at-chance"

@@ -47,11 +47,11 @@ def test_the_opening_names_subsets_and_swaps_and_no_tiny_cell(tmp_path):
         "Can't tell which of two things has which attribute (swaps)",
         "Can't tell left from right",
         "Often fails to tell materials apart",
-        "Best at telling",
+        "It is surest at telling other spatial relations apart (95%).",
         "Too few rows to judge",
     ]
     assert "worse than guessing" in found[0] and "50.0% (43.1 to 56.9) on 200 rows" in found[1]
-    assert "other spatial relations apart (95%)" in found[3] and found[4].endswith("attribute/state.")
+    assert found[4].endswith("attribute/state.")
     for name in ("report.html", "report.md"):
         assert "tell left from right" in (tmp_path / name).read_text("utf-8")
 
