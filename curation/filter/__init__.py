@@ -114,7 +114,7 @@ def _review_record(
 def _recounted(parent: Manifest, kept: pa.Table) -> Manifest:
     """The parent's manifest, with those counts of rows brought up to date that writing does not count."""
     objects = kept.select(["source", "scene_match"]).filter(pc.equal(kept["aspect"], "object"))
-    bound = parent.options.get("min_scene_match", 0)
+    bound = np.float32(parent.options.get("min_scene_match", 0))
 
     def by_source(mask: pa.ChunkedArray, counted_before: dict[str, int]) -> dict[str, int]:
         counts = Counter(objects["source"].filter(mask).to_pylist())

@@ -6,7 +6,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.colors import to_rgba_array
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from ..intervals import FULL_CELL, Estimate
@@ -89,9 +89,9 @@ def _intervals(scores: Scores) -> Figure:
     for number, own in enumerate(scores):
         low, middle, high = 100 * np.array([(e.low, e.accuracy, e.high) for e in own.values()]).T
         heights = np.arange(len(names)) + (number - (len(scores) - 1) / 2) * step
-        shades = [(colour(number), 1 if estimate.rows >= FULL_CELL else 0.35) for estimate in own.values()]
-        axes.hlines(heights, low, high, colors=to_rgba_array(shades), linewidth=1.8, clip_on=False)
-        axes.scatter(middle, heights, 25, color=to_rgba_array(shades), clip_on=False, zorder=3)
+        shades = [to_rgba(colour(number), 1 if e.rows >= FULL_CELL else 0.35) for e in own.values()]
+        axes.hlines(heights, low, high, colors=shades, linewidth=1.8, clip_on=False)
+        axes.scatter(middle, heights, 25, color=shades, clip_on=False, zorder=3)
     for height in range(0, len(names), 2):
         axes.axhspan(height - 0.5, height + 0.5, color="#f5f7fa", linewidth=0, zorder=0)
     axes.axvline(100 * CHANCE, **_CHANCE_LINE)
