@@ -22,6 +22,7 @@ SUBPACKAGES = [f"{top}.{name}" for top in FOLDERS for name in find_packages(top)
 # The tested versions are in constraints.txt.
 REQUIREMENTS = [
     "apache-beam>=2.79,<3",
+    "charset-normalizer>=3.3",
     "filelock>=3.15",
     "huggingface_hub>=1",
     "jinja2>=3.1",
@@ -51,7 +52,7 @@ REQUIREMENTS = [
 EXTRAS = {
     # FAISS's two builds overwrite each other, so take exactly one.
     "cpu": ["faiss-cpu>=1.15"],
-    "gpu": ["faiss-gpu>=1.15"],
+    "gpu": ["faiss-gpu==1.15.1"],
     "gcp": ["apache-beam[gcp]", "build"],
     "aws": ["apache-beam[aws]"],
     "open-clip": ["open_clip_torch>=4.3"],
@@ -88,7 +89,7 @@ setup(
     description="A benchmark of what vision-language models can and cannot see",
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
-    python_requires=">=3.11",
+    python_requires=">=3.11,<3.15",
     install_requires=REQUIREMENTS,
     extras_require=EXTRAS,
     packages=["vlfoil", *(f"vlfoil.{name}" for name in FOLDERS + SUBPACKAGES)],

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -20,5 +21,15 @@ def shared():
     """The reference data beside the checkout."""
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not folder.is_dir():
-        pytest.skip("the reference data is not beside this checkout")
+        pytest.skip("the reference data is not beside this checkout, in ../shared")
     return folder
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Name each skipped test under its reason, so that a green run does not pass for a whole one."""
+    by_reason = defaultdict(set)
+    for report in terminalreporter.stats.get("skipped", []):
+        by_reason[report.longrepr[-1].removeprefix("Skipped: ")].add(report.nodeid.partition("[")[0])
+    for reason, tests in by_reason.items():
+        terminalreporter.section(f"NOT RUN: {reason}", yellow=True)
+        terminalreporter.line("\n".join(sorted(tests)))
