@@ -11,15 +11,16 @@ from urllib.parse import urlsplit
 import requests
 
 from ..schemas.errors import InputError, OptionError, VlfoilError
+from ..storage.folders import holding
 from ..transforms.sources.catalogue import SOURCES
 from ..transforms.sources.source import Pictures, Published, Source
 from .annotations import get_annotations
 from .pictures import check_space, get_pictures, is_unpacked
-from .staging import staging_in
 from .transfer import Fetcher, FetchFailure, Progress
 
 F = TypeVar("F", bound=Published)
-_PUBLISHED = {name: source for name, source in SOURCES.items() if source.downloads}
+STAGING = ".vlfoil-download"  # where files wait until they are whole
+PUBLISHED = {name: source for name, source in SOURCES.items() if source.downloads}
 _HAKE_LARGE = (
     "HAKE-Large's pictures come from seven places, and those from PIC can no longer be had. "
     "Score its rows with --skip-missing."
@@ -50,7 +51,8 @@ def download(
 ) -> Downloaded:
     """Fetch what `data` lacks of the sources' annotations, and with `images` what that folder lacks.
 
-    A mirror at `base_url` holds each file as `<source>/<official name>`. `notify` gets the sources' terms.
+    `sources` is all by default. A mirror at `base_url` holds each file as `<source>/<official name>`.
+    `notify` gets the sources' terms.
     """
     chosen = _checked_sources(sources, hake_large)
     _check_places(base_url, data, images)
@@ -65,7 +67,7 @@ def download(
     files = [file for source in chosen for file in source.downloads if hake_large or not file.on_request]
     with requests.Session() as session:
         run = _Run(Fetcher(session, progress), base_url, notify)
-        with staging_in(Path(data)) as staging:
+        with holding(staging := Path(data, STAGING)):
             run.get_all(list(dict.fromkeys(files)), get_annotations, Path(data), staging)
         if images is not None:
             for source in chosen:
@@ -104,7 +106,7 @@ class _Run:
             try:
                 fetched = get(file, address, folder, staging, self.fetcher)
             except FetchFailure as failure:
-                message = f"{address}: {failure}. Save that file as {folder / file.source / (file.into if get is get_annotations else '') / file.name}."
+                message = f"{address}: {failure}. Save that file as {folder / name}."
                 if file.optional:
                     self.notify(f"Left out, as a build can do without it: {message}")
                 else:
@@ -117,23 +119,23 @@ class _Run:
                     self.notify(f"Fetched {name}")
 
     def get_pictures(self, archives: Sequence[Pictures], images: Path) -> None:
-        with staging_in(images) as staging:
+        with holding(staging := images / STAGING):
             wanted = {one: one.address(self.base_url) for one in archives if not is_unpacked(one, images)}
             check_space(wanted, images, staging, self.fetcher)
             self.get_all(archives, get_pictures, images, staging)
 
 
 def _checked_sources(sources: str | Sequence[str] | None, hake_large: bool) -> list[Source]:
-    sources = list(_PUBLISHED) if sources is None else sources
+    sources = list(PUBLISHED) if sources is None else sources
     names = [name.strip() for name in (sources.split(",") if isinstance(sources, str) else sources)]
     for name in list(filter(None, names)) or [""]:
-        if name not in _PUBLISHED:
-            close = get_close_matches(name.lower(), _PUBLISHED, n=1)
-            hint = f"Did you mean {close[0]}?" if close else f"Choose among {', '.join(_PUBLISHED)}."
+        if name not in PUBLISHED:
+            close = get_close_matches(name.lower(), PUBLISHED, n=1)
+            hint = f"Did you mean {close[0]}?" if close else f"Choose among {', '.join(PUBLISHED)}."
             raise OptionError(f"--sources: there is no source named {name!r}. {hint}")
     if hake_large and "hake" not in names:
         raise OptionError("--hake-large needs hake among --sources.")
-    return [source for name, source in _PUBLISHED.items() if name in names]
+    return [source for name, source in PUBLISHED.items() if name in names]
 
 
 def _check_places(base_url: str | None, *folders: str | os.PathLike[str] | None) -> None:

@@ -1,5 +1,6 @@
 """Bring one annotation file into the data folder."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -7,26 +8,35 @@ from posixpath import basename
 from typing import IO
 
 from ..schemas.errors import InputError
+from ..storage.folders import move_file, write_file
 from ..transforms.sources import faults
 from ..transforms.sources.archives import check_start, is_bundle, read_members, unpacked_name
 from ..transforms.sources.source import Published
 from .checks import as_failure, check_fetched
-from .staging import copy_whole, put_in_place
-from .transfer import Fetcher, forget_partial
+from .transfer import Fetcher, FetchFailure, forget_partial
 
 
 def get_annotations(file: Published, address: str, data: Path, staging: Path, fetcher: Fetcher) -> bool:
     """Fetch and unpack a file, and say whether that was needed."""
     folder, staged = data / file.source / file.into, staging / f"{file.source}-{file.name}"
+    placed = data / file.source / file.name
+    if file.into and placed.exists() and not _is_there(file, folder):  # it holds more than is wanted
+        _unpack(file, placed, folder, staging)
+        return True
     if not staged.exists():  # else an earlier run stopped while unpacking
         if _is_there(file, folder):
             forget_partial(staged)
             return False
         fetcher.fetch(address, staged, partial(check_fetched, file))
     if unpacked_name(file.name) == file.name:
-        put_in_place(staged, folder / file.name)
+        _put_in_place(staged, folder / file.name)
     else:
-        _unpack(file, staged, folder)
+        try:
+            _unpack(file, staged, folder, staging)
+        except FetchFailure:
+            staged.unlink()
+            raise
+        staged.unlink()
     return True
 
 
@@ -44,25 +54,31 @@ def _is_there(file: Published, folder: Path) -> bool:
     return bool(found)
 
 
-def _unpack(file: Published, archive: Path, folder: Path) -> None:
+def _unpack(file: Published, archive: Path, folder: Path, staging: Path) -> None:
     """Take only the expected files, by their bare names, so that no path in the archive is ever followed."""
     staged: dict[str, Path] = {}
 
     def stage(stream: IO[bytes], member: str) -> Iterator[None]:
         final_name = basename(member) if is_bundle(file.name) else file.content
-        staged[final_name] = archive.with_name(f"{len(staged)}.unpacked")
-        copy_whole(stream, staged[final_name])
+        staged[final_name] = staging / f"{len(staged)}.unpacked"
+        write_file(staged[final_name], stream, durable=True)
         yield
 
     try:
         with archive.open("rb") as stream:
             list(read_members(stream, file.name, file.content, stage))
         for final_name, path in staged.items():
-            put_in_place(path, folder / final_name)
+            _put_in_place(path, folder / final_name)
     except InputError as error:
-        archive.unlink()
         raise as_failure(error) from None
     finally:
         for path in staged.values():
             path.unlink(missing_ok=True)
-    archive.unlink()
+
+
+def _put_in_place(staged: Path, target: Path) -> None:
+    """A file that the user has there stays."""
+    if os.path.lexists(target):
+        staged.unlink()
+    else:
+        move_file(staged, target)

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from ..schemas.errors import OptionError
+from ..storage.folders import clear_unfinished, write_file
 from ..transforms.sources.source import Pictures
 from .checks import check_fetched
-from .staging import copy_whole, put_in_place
 from .transfer import Fetcher, FetchFailure, forget_partial, partial_file
 
 _SLACK = 1.05  # for the disk's blocks, as the pictures are small and hardly compressed
@@ -50,14 +50,12 @@ def get_pictures(archive: Pictures, address: str, images: Path, staging: Path, f
         fetcher.fetch(address, staged, partial(check_fetched, archive))
     source = placed if placed.exists() else staged
     try:
-        count = _unpack(source, images / archive.folder, staging / "picture", fetcher)
+        count = _unpack(source, images / archive.folder, fetcher)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         staged.unlink(missing_ok=True)
         which = placed if source == placed else "the archive"
         raise FetchFailure(f"{which} is truncated or damaged ({error})") from None
-    finally:
-        (staging / "picture").unlink(missing_ok=True)
-    _receipt(archive, images).write_text(f"{count} pictures from {archive.name}\n")
+    write_file(_receipt(archive, images), f"{count} pictures from {archive.name}\n".encode())
     forget_partial(staged)
     staged.unlink(missing_ok=True)
     return True
@@ -72,17 +70,17 @@ def _receipt(archive: Pictures, images: Path) -> Path:
     return images / archive.folder / ".vlfoil-unpacked"
 
 
-def _unpack(archive: Path, folder: Path, staged: Path, fetcher: Fetcher) -> int:
+def _unpack(archive: Path, folder: Path, fetcher: Fetcher) -> int:
     """Take pictures by their bare names, so that no path in the archive is ever followed."""
     with zipfile.ZipFile(archive) as opened:
         names = {PureWindowsPath(member).name: member for member in opened.namelist()}  # splits at / and \
         pictures = [name for name in names if name.lower().endswith(".jpg") and not name.startswith(".")]
         if not pictures:
             raise zipfile.BadZipFile("it holds no pictures")
+        clear_unfinished(folder)
         for done, name in enumerate(pictures, 1):
             if not (folder / name).exists():
                 with opened.open(names[name]) as stream:
-                    copy_whole(stream, staged, durable=False)
-                put_in_place(staged, folder / name)
+                    write_file(folder / name, stream)
             fetcher.progress(done, len(pictures), f"unpack {folder.name}")
     return len(pictures)

@@ -10,10 +10,12 @@ from typing import Any
 from ..schemas.errors import InputError, OptionError
 from ..storage.folders import Folder, read_file
 from ..transforms.sources import WHAT_DATA_HOLDS, Listing
+from ..transforms.sources.faults import reading
 from ..transforms.sources.listing import is_hidden, is_picture
 from .addresses import folder_at, is_local
 
 _PACKED = (".zip", ".gz")
+_REQUESTS_AT_ONCE = 32
 _UNPACKS_TO = 10  # times its size, roughly
 
 
@@ -21,18 +23,16 @@ def list_input(data: Folder, out: Folder) -> Listing:
     """The files in `DATA` at any depth, but for the corpus."""
     if data.address() == out.address():
         raise OptionError("--out is DATA itself. Give the corpus a folder of its own.")
-    try:
+    with reading(data.address()):
         sizes = dict(
             _local_files(data.address(), out.address()) if is_local(data) else _remote_files(data, out)
         )
-    except OSError as error:
-        raise _unreadable(error.filename or data.address(), error) from None
     if not sizes:
         problem = "there is no such folder, or it is empty"
         if is_local(data) and Path(data.address()).is_file():
             problem = "this is a file, not a folder"
         raise InputError(data.address(), "", problem, WHAT_DATA_HOLDS)
-    return Listing(sizes, data.open)
+    return Listing(sizes, data.open, 1 if is_local(data) else _REQUESTS_AT_ONCE)
 
 
 def _local_files(
@@ -56,11 +56,6 @@ def _remote_files(data: Any, out: Folder) -> Iterator[tuple[str, int]]:
     for name, file in data.walk("").items():
         if not name.endswith("/") and name and not data.address(name).startswith(f"{out.address()}/"):
             yield name, file.size_in_bytes
-
-
-def _unreadable(address: str, error: Exception) -> InputError:
-    problem = f"it can't be read ({getattr(error, 'strerror', None) or error})"
-    return InputError(address, "", problem, "Check the address, and that you may read it")
 
 
 def unpacked_size(name: str, size: int) -> int:

@@ -12,7 +12,16 @@ import pyarrow.compute as pc
 from ..schemas.images import ImageList
 from ..schemas.manifest import StoredFile
 from ..transforms.batches import Count, Job, Output
-from ..transforms.sources import Context, FactBatch, FileRange, InputFile, Tally, check_rejections, read_range
+from ..transforms.sources import (
+    Context,
+    FactBatch,
+    FileRange,
+    InputFile,
+    Tally,
+    check_rejections,
+    faults,
+    read_range,
+)
 from .site import Site
 from .tasks import JOB, REPORTS, Tagged, pack_outputs
 
@@ -44,7 +53,9 @@ class FileAccount(NamedTuple):
 
 def read_piece(condense: Condense, site: Site, piece: Piece, unwanted_keys: Sequence[str] = ()) -> Tagged:
     if isinstance(piece, InputFile):
-        with site.data.open(piece.name) as stream:
+        if piece.members:  # its ranges hash them
+            return [(FILES, (piece.name, {"bytes": piece.size, "pictures": piece.members}))]
+        with faults.reading(piece.name), site.data.open(piece.name) as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
         return [(FILES, (piece.name, {"bytes": piece.size, "sha256": digest}))]
 
@@ -98,6 +109,8 @@ def account_for_file(site: Site, group: tuple[str, Sequence[Any]]) -> Tagged:
     for _, added in sorted((found for found in findings if found is not entry), key=lambda found: found[0]):
         tally.add(added)
     check_rejections(name, tally.read, len(tally.rejected), next(iter(tally.rejected), None))
+    if "sha256" not in entry:
+        entry = {**entry, "sha256": f"{tally.digest:064x}"}
     stored = None
     if tally.rejected:
         lines = msgspec.json.Encoder().encode_lines(record._asdict() for record in tally.rejected)

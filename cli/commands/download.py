@@ -3,16 +3,19 @@
 import argparse
 import shlex
 
-from ...schemas.taxonomy import SOURCES
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    from ...download import PUBLISHED
+
+    fetched = {
+        name: [one.rough_bytes for one in source.pictures if one.source == name]
+        for name, source in PUBLISHED.items()
+    }
+    sizes = ", ".join(f"{name} {sum(parts) / 1e9:.2g} GB" for name, parts in fetched.items() if parts)
     add = parser.add_argument
     add("data", metavar="DATA", help="folder for the annotation files")
-    add("--sources", default=",".join(SOURCES), metavar="NAMES", help="with commas (default: %(default)s)")
-    add(
-        "--images", metavar="DIR", help="also fetch Visual Genome's and SWiG's pictures (about 30 GB) to here"
-    )
+    add("--sources", metavar="NAMES", help=f"with commas (default: {','.join(PUBLISHED)})")
+    add("--images", metavar="DIR", help=f"also fetch the pictures to here ({sizes})")
     add("--hake-large", action="store_true", help="also fetch HAKE-Large, some of whose pictures are lost")
     add("--base-url", metavar="URL", help="a mirror that has each file at URL/<source>/<official name>")
 
@@ -32,4 +35,5 @@ def run(arguments: argparse.Namespace) -> None:
             notify=say,
         )
     say(f"Files fetched: {len(result.fetched)}. Already there: {len(result.present)}.")
-    say(f"Next: vlfoil build {shlex.quote(arguments.data)} --out corpus")
+    images = ["--images", arguments.images] if arguments.images else []
+    say(f"Next: {shlex.join(['vlfoil', 'build', arguments.data, *images, '--out', 'corpus'])}")

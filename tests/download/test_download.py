@@ -4,21 +4,28 @@ import shutil
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
 import vlfoil
 from vlfoil.cli.main import main
-from vlfoil.download import DownloadError, official, transfer
-from vlfoil.download.staging import staging_in
+from vlfoil.download import PUBLISHED as SOURCES
+from vlfoil.download import STAGING, DownloadError, transfer
 from vlfoil.schemas.errors import OptionError
+from vlfoil.schemas.facts import Fact
+from vlfoil.storage.folders import BusyError, holding
+from vlfoil.storage.pictures import Pictures
 
+from ..transforms.sources.datasets import SIZE, as_coco, picture
 from ..transforms.sources.folders import LFS_POINTER, bundled, encode, full_folder, read, zipped
 from .mirror import Mirror
 
 HICO = "hico-det-training-set-instance-level.json"
 DEV = "swig/dev.json"
+COCO_ARCHIVE = "coco/annotations_trainval2017.zip"
+COCO_PHOTOS = {"000000000139.jpg": [("cat", 10, 20, 30, 40)], "000000000285.jpg": [("dog", 5, 5, 90, 60)]}
 
 
 def published_files():
@@ -34,6 +41,11 @@ def published_files():
     files["vg/images.zip"] = zipped({"VG_100K/": "", "VG_100K/1.jpg": "one"})
     files["vg/images2.zip"] = zipped({"VG_100K_2/2.jpg": "two"})
     files["swig/images_512.zip"] = zipped({"images_512/drinking_1.jpg": "three", "__MACOSX/._a.jpg": ""})
+    unpacked["coco/annotations/instances_val2017.json"] = encode(as_coco(COCO_PHOTOS, official=True))
+    kinds = (f"{kind}_{split}2017.json" for kind in ("instances", "captions") for split in ("train", "val"))
+    members = {f"annotations/{name}": unpacked.get(f"coco/annotations/{name}", b"{}") for name in kinds}
+    files[COCO_ARCHIVE] = zipped(members)
+    files["coco/val2017.zip"] = zipped({f"val2017/{name}": picture(*SIZE) for name in COCO_PHOTOS})
     return files, unpacked
 
 
@@ -43,7 +55,9 @@ PUBLISHED, UNPACKED = published_files()
 @pytest.fixture
 def mirror(monkeypatch):
     sums = {name.split("/")[1]: hashlib.sha256(data).hexdigest() for name, data in PUBLISHED.items()}
-    monkeypatch.setattr(official, "SHA256", {name: sums[name] for name in official.SHA256})
+    for name, source in SOURCES.items():
+        files = tuple(replace(file, sha256=file.sha256 and sums[file.name]) for file in source.downloads)
+        monkeypatch.setitem(SOURCES, name, replace(source, downloads=files))
     monkeypatch.setattr(transfer, "FIRST_PAUSE", 0)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with Mirror(dict(PUBLISHED)) as server:
@@ -86,6 +100,25 @@ def test_vaw_brings_only_the_index_of_visual_genome(fetch):
     assert [name for name in fetch(["vaw"]).fetched if not name.startswith("vaw/")] == [
         "vg/image_data.json.zip"
     ]
+
+
+@pytest.mark.parametrize("folder", ["images", "my [data]"])
+def test_cocos_validation_set_lies_where_a_build_and_a_score_look(mirror, fetch, data, tmp_path, folder):
+    fetch("coco", images=tmp_path / folder)
+    assert [path for path, _ in mirror.requests] == [COCO_ARCHIVE, "coco/val2017.zip"]
+    found = read(files_in(data))
+    assert [file.name for file in found.plan.files] == ["coco/annotations/instances_val2017.json"]
+    assert found.plan.terms["coco"].title == "COCO"
+    pictures = Pictures(tmp_path / folder)
+    assert [pictures.load(image).size for (image,) in found.of(Fact.THING, "image")] == [SIZE] * 2
+
+
+def test_cocos_archive_placed_by_hand_gives_the_validation_set_alone(mirror, fetch, data):
+    (data / "coco").mkdir(parents=True)
+    (data / COCO_ARCHIVE).write_bytes(mirror.files.pop(COCO_ARCHIVE))
+    fetch("coco")
+    assert files_in(data).keys() == {COCO_ARCHIVE, "coco/annotations/instances_val2017.json"}
+    assert read(files_in(data)).of(Fact.THING) == [("cat",), ("dog",)]
 
 
 def test_hake_large_on_request(fetch, data):
@@ -225,7 +258,7 @@ def test_too_little_room_stops_before_any_picture_is_fetched(mirror, fetch, tmp_
 
 
 def test_two_downloads_do_not_share_a_folder(fetch, data):
-    with staging_in(data), pytest.raises(OptionError, match="Another download"):
+    with holding(data / STAGING), pytest.raises(BusyError):
         fetch()
 
 

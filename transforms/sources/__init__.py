@@ -6,6 +6,7 @@ from .plan import RANGE_BYTES, WHAT_DATA_HOLDS, Plan, plan_reading
 from .ranges import FactBatch, load_context, read_range
 from .source import FileRange, InputFile
 from .tally import Rejected, Tally, check_rejections
+from .terms import terms_with
 
 __all__ = [
     "RANGE_BYTES",
@@ -22,4 +23,5 @@ __all__ = [
     "load_context",
     "plan_reading",
     "read_range",
+    "terms_with",
 ]

@@ -35,7 +35,7 @@ def check_start(name: str, head: bytes) -> None:
         return
     faults.start_of_text(name, head)
     if is_archive:
-        remedy = f"If it is already unpacked, name it {basename(unpacked_name(name))}; else put the whole archive in its place"
+        remedy = f"If it is already unpacked, name it {basename(unpacked_name(name))}; else replace it"
         raise InputError(name, "byte 0", "the file is not the archive that its name says", remedy)
 
 

@@ -6,11 +6,14 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from ...schemas.errors import InputError
 from .tally import Tally
 
 Boxes = NDArray[np.float64]
 _NO_BOX = (np.nan,) * 4
 _FAR = 1.1  # a box that passes the edge by less is only careless
+_ROUNDING = 0.05  # pixels
+_SAMPLE = 50_000
 
 
 def from_extents(boxes: Iterable[Sequence[float] | None]) -> Boxes:
@@ -31,15 +34,34 @@ def around(points: Sequence[float]) -> tuple[float, float, float, float] | None:
     return (min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)) if ys else None
 
 
-def check_convention(name: str, boxes: Boxes, sizes: NDArray[np.float64]) -> None:
+def check_convention(name: str, boxes: Boxes, sizes: NDArray[np.float64], corners_remedy: str) -> None:
     """Refuse a file whose boxes, taken together, are plainly not x, y, width and height in pixels."""
+    known = np.isfinite(boxes).all(axis=1) & np.isfinite(sizes).all(axis=1) & boxes.any(axis=1)
+    boxes, sizes = boxes[known][:_SAMPLE], sizes[known][:_SAMPLE]
+    if not len(boxes):
+        return
+    example = f"{boxes[0].round(3).tolist()}".replace(".0,", ",").replace(".0]", "]")
+    if (boxes <= _FAR).all(axis=1).mean() > 0.5:
+        problem = f"its boxes, such as {example}, are normalised (fractions of the picture), not pixels"
+        raise InputError(name, "", problem, "Write each box as x, y, width and height in pixels")
+    first, second = boxes[:, :2], boxes[:, 2:]
+    fit_as_corners = ((second > first) & (second <= 1.01 * sizes + 1)).all(axis=1)
+    # As widths and heights, second corners carry a box out of the picture, or into its far corner.
+    stray = (first + second > 1.01 * sizes + 1).any(axis=1) | ((first > 0) & (first + second >= sizes)).all(
+        axis=1
+    )
+    if fit_as_corners.mean() > 0.98 and stray.mean() > 0.15 and len(np.unique(boxes, axis=0)) > 2:
+        problem = (
+            f"its boxes, such as {example}, look like corners (x1, y1, x2, y2), not x, y, width and height"
+        )
+        raise InputError(name, "", problem, corners_remedy)
 
 
 def wrong_sizes(boxes: Boxes, owners: NDArray[np.intp], sizes: NDArray[np.float64]) -> list[int]:
     """The images whose boxes show that the recorded width and height are not the picture's.
 
-    One stray box proves nothing. Two do if all would fit with width and height swapped; else it takes three,
-    and a third of the image's boxes, with their centres outside.
+    One stray box proves nothing. Two do if all would fit with width and height swapped; or if they are a
+    third of the image's boxes.
     """
     far = (boxes[:, 0] + boxes[:, 2] > _FAR * sizes[:, 0][owners]) | (
         boxes[:, 1] + boxes[:, 3] > _FAR * sizes[:, 1][owners]
@@ -55,25 +77,28 @@ def wrong_sizes(boxes: Boxes, owners: NDArray[np.intp], sizes: NDArray[np.float6
         return np.bincount(owner[(points > limits).any(axis=1)], minlength=len(sizes))
 
     size = sizes[owner]
-    swapped = (count_past(corner + extent, _FAR * size) >= 2) & (
-        count_past(corner + extent, 1.01 * size[:, ::-1]) == 0
-    )
-    outside = count_past(corner + extent / 2, size)
-    shrunk = (outside >= 3) & (3 * outside >= np.bincount(owner, minlength=len(sizes)))
-    return np.flatnonzero(swapped | shrunk).tolist()
+    strays = count_past(corner + extent, _FAR * size)
+    swapped = count_past(corner + extent, 1.01 * size[:, ::-1]) == 0
+    shrunk = 3 * strays >= np.bincount(owner, minlength=len(sizes))
+    return np.flatnonzero((strays >= 2) & (swapped | shrunk)).tolist()
 
 
 def clip(boxes: Boxes, width: NDArray[np.float64], height: NDArray[np.float64], tally: Tally) -> Boxes:
-    """Cut each box to its image, as four rows. One with no area there is no box; without a size, none is cut."""
+    """Cut each box to its image, as four rows; without a size it stays as it is.
+
+    One that lies mostly outside is lost, as the sliver left would pass for a small thing at the margin.
+    """
     x, y, w, h = boxes.T
     left, top = np.maximum(x, 0), np.maximum(y, 0)
     # Subtracting only what sticks out leaves the sides of a box that fits exactly as they were.
     wide = w - (left - x) - np.maximum(x + w - width, 0)
     high = h - (top - y) - np.maximum(y + h - height, 0)
-    has_area, inside = (w > 0) & (h > 0) & ~np.isnan(x + y), (wide > 0) & (high > 0)
+    speck = (w <= 0) | (h <= 0) | ((w <= 1) & (h <= 1) & (x <= 1) & (y <= 1))  # or in fractions
+    has_area = ~speck & np.isfinite(x + y + w + h)
+    inside = has_area & (wide > 0) & (high > 0) & (2 * wide * high >= w * h)
     sized = ~np.isnan(width)
-    tally.note("box_of_no_area", np.count_nonzero((w <= 0) | (h <= 0)))
+    tally.note("box_of_no_area", np.count_nonzero(speck))
     tally.note("box_without_image_size", np.count_nonzero(has_area & ~sized))
     tally.note("box_outside_image", np.count_nonzero(has_area & sized & ~inside))
-    tally.note("box_clipped", np.count_nonzero(inside & ((wide < w) | (high < h))))
+    tally.note("box_clipped", np.count_nonzero(inside & ((wide < w - _ROUNDING) | (high < h - _ROUNDING))))
     return np.where(inside, [left, top, wide, high], np.where(has_area & ~sized, boxes.T, np.nan))

@@ -1,6 +1,6 @@
 """Every source. A folder is the first of these that recognises it."""
 
-from . import coco, gqa, hake, scenes, swig, vaw, vg
+from . import coco, gqa, hake, scenes, swig, vaw, vg, voc, yolo
 
 SOURCES = {
     source.name: source
@@ -12,5 +12,7 @@ SOURCES = {
         scenes.SOURCE,
         gqa.SOURCE,
         coco.SOURCE,
+        voc.SOURCE,
+        yolo.SOURCE,
     )
 }

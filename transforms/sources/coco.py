@@ -1,11 +1,13 @@
 """COCO's format, which LVIS shares: one JSON object of images, annotations and categories."""
 
 import re
-from collections import Counter
+from codecs import BOM_UTF8
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
+from posixpath import basename, dirname
 from typing import IO, Any
 
 import msgspec
@@ -15,11 +17,10 @@ from msgspec import Struct
 from ...schemas.errors import InputError
 from ...schemas.facts import Fact, Mark
 from ...schemas.manifest import Terms
-from . import faults
 from .archives import read_members, unpacked_name
 from .boxes import around, check_convention, from_extents
 from .context import Context
-from .listing import SourceFolder, as_path, stem_of
+from .listing import MOST_DOCUMENTS, SourceFolder, as_path, stem_of
 from .records import Records, decode_records
 from .sections import read_sections
 from .source import Found, InputFile, Opened, Photo, Pictures, Published, Reader, Source
@@ -43,8 +44,9 @@ _HOME = "http://images.cocodataset.org"
 _COCO_URL = re.compile(r"(?:cocodataset|mscoco)\.org/(?:.*/)?((?:\w+/)(?:COCO_\w+_)?(\d+)(\.jpg)?)$")
 _NAMED_AS_INSTANCES = re.compile(r"instances_.*|.*\.coco\.json|lvis_v.*")
 _NOT_INSTANCES = re.compile(r"(captions|person_keypoints|stuff|panoptic|densepose)_.*|.*image_info.*")
-_SECTION = re.compile(rb'\A\W*"(info|licenses)"\s*:|"(images|annotations|categories)"\s*:\s*\[')
+_START = re.compile(rb'(?s){(\s*"(info|licenses|images)"\s*:|.*"(annotations|categories)"\s*:\s*\[)')
 _ARCHIVE = re.compile(r"annotations_trainval\d+\.zip")
+_CORNERS = "Write each `bbox` as x, y, width and height in pixels, as COCO does"
 _IMAGES_A_STEP = 10_000
 Id = int | str
 
@@ -61,7 +63,7 @@ class Image(Struct, gc=False):
 
 class Annotation(Struct, gc=False):
     image_id: Id
-    category_id: Id
+    category_id: Id | None = None
     bbox: tuple[float, ...] | None = None
     iscrowd: bool | None = None
     ignore: bool | None = None
@@ -86,54 +88,57 @@ def _sections(
     return ((key, records) for key, records in read_sections(stream, name, decode) if key in shapes)
 
 
-def _peek(folder: SourceFolder, file: InputFile) -> Terms | None | bool:
-    """Whose instances a file holds: None for a user's own, and False if it holds none."""
-    name = unpacked_name(file.name).rpartition("/")[2]
+def _first_records(stream: IO[bytes], name: str) -> Iterator[dict[str, dict[str, Any]]]:
+    """A file's first image and annotation, if it starts as COCO's do or is named as one."""
+    first: dict[str, dict[str, Any]] = {}
+    head = stream.read(1 << 16).removeprefix(BOM_UTF8).lstrip()
+    named = _NAMED_AS_INSTANCES.fullmatch(unpacked_name(name).rpartition("/")[2])
+    if _START.match(head) or (named and not head.startswith(b"[")):  # an array holds a detector's results
+        stream.seek(0)
+        for key, records in _sections(stream, name, dict.fromkeys(("images", "annotations"), msgspec.Raw)):
+            if key not in first and bytes(records.items[0]).startswith(b"{"):
+                first[key] = msgspec.json.decode(records.items[0])
+            if len(first) == 2:
+                break
+    yield first
 
-    def first_records(stream: IO[bytes], member: str) -> Iterator[dict[str, dict[str, Any]]]:
-        first: dict[str, dict[str, Any]] = {}
-        if _SECTION.search(stream.read(1 << 16)) or _NAMED_AS_INSTANCES.fullmatch(name):
-            stream.seek(0)
-            for key, records in _sections(stream, member, dict.fromkeys(("images", "annotations"), dict)):
-                first.setdefault(key, records.items[0] if records.items else {})
-                if len(first) == 2:
-                    break
-        yield first
 
+def _first_image(folder: SourceFolder, file: InputFile) -> dict[str, Any] | None:
+    """None if the file holds no instances."""
     with folder.data.open(file.name) as stream:
-        first = next(read_members(stream, file.name, file.holds, first_records))
-    if "images" not in first or "category_id" not in first.get("annotations", {}):
-        if _NAMED_AS_INSTANCES.fullmatch(name) and ("annotations" in first or "images" not in first):
-            problem = "it lacks COCO's `images`, or `annotations` that have a `category_id`"
-            raise InputError(file.name, "", problem, faults.WRONG_FILE)
-        return False
-    if not _COCO_URL.search(str(first["images"].get("coco_url"))):
-        return None
-    return LVIS if "neg_category_ids" in first["images"] else COCO
+        first = next(read_members(stream, file.name, file.holds, _first_records))
+    return first.get("images") if {"category_id", "bbox"} & first.get("annotations", {}).keys() else None
+
+
+def _terms(images: Sequence[Mapping[str, Any]]) -> Terms | None:
+    """Converters copy COCO's `info` and `licenses` into other data, so only a photo's address shows whose it is."""
+    is_lvis = {
+        "neg_category_ids" in image for image in images if _COCO_URL.search(str(image.get("coco_url")))
+    }
+    owners = [msgspec.structs.astuple(LVIS if lvis else COCO) for lvis in sorted(is_lvis)]
+    return Terms(*map("; ".join, zip(*owners, strict=True))) if owners else None
 
 
 def find(folder: SourceFolder) -> Found | None:
-    files, spare, terms = {}, [], set()
+    files: dict[str, InputFile] = {}
+    spare, images = [], []
     candidates = [p for p in folder.documents if unpacked_name(p).endswith(".json") or _ARCHIVE.search(p)]
-    crowded = Counter(path.rpartition("/")[0] for path in candidates)
+    crowded = Counter(map(dirname, candidates))
     for path in sorted(candidates, key=lambda path: (unpacked_name(path) != path, path)):
-        inner, _, name = unpacked_name(path).rpartition("/")
-        if crowded[inner] > 200 and not _NAMED_AS_INSTANCES.fullmatch(name):  # one for each picture
+        name, is_archive = basename(unpacked_name(path)), bool(_ARCHIVE.search(path))
+        if crowded[dirname(path)] > MOST_DOCUMENTS and not _NAMED_AS_INSTANCES.fullmatch(name):
             continue
-        holds = "instances_*.json" if _ARCHIVE.search(path) else "*.json"
+        holds = "instances_*.json" if is_archive else "*.json"
         file = InputFile(path, folder.sizes[path], folder.name, SOURCE.name, "instances", holds)
-        unpacked = unpacked_name(path) in files or (holds != "*.json" and files)
-        if unpacked or _NOT_INSTANCES.fullmatch(name):
+        if unpacked_name(path) in files or (is_archive and files) or _NOT_INSTANCES.fullmatch(name):
             spare.append(path)
-        elif (whose := _peek(folder, file)) is not False:
+        elif (image := _first_image(folder, file)) is not None:
             files[unpacked_name(path)] = file
-            terms.add(whose and msgspec.structs.astuple(whose))
-    if not files:
-        return None
-    known = sorted(filter(None, terms))
-    credit = Terms(*(" and ".join(parts) for parts in zip(*known, strict=True))) if known else None
+            images.append(image)
     found = list(files.values())
-    return Found(found, credit, spare=spare, survey=partial(_survey, folder, found))
+    return (
+        Found(found, _terms(images), spare=spare, survey=partial(_survey, folder, found)) if found else None
+    )
 
 
 def _survey(folder: SourceFolder, files: Sequence[InputFile], context: Context) -> Iterator[Photo]:
@@ -199,7 +204,7 @@ def _layout(file: str) -> tuple[str, str]:
 
 @dataclass
 class _Instances:
-    """A file's annotations as columns. Its sections come in any order, so ids are numbered as they are met."""
+    """A file's annotations as columns. Its sections come in any order, so ids are numbered as met."""
 
     image_numbers: dict[str, int] = field(default_factory=dict)
     class_numbers: dict[str, int] = field(default_factory=dict)
@@ -244,7 +249,7 @@ def read_instances(file: Opened, facts: FactTable) -> Iterator[Tally]:
 
     rows = _rows_by_id(images, paths, file.name, tally)
     owners = np.array([rows.get(key, -1) for key in instances.image_numbers], np.intp)[image]
-    labels = strings([names.get(key) for key in instances.class_numbers]).take(category)  # type: ignore[misc]
+    labels = strings([names.get(key) for key in instances.class_numbers]).take(category)
     unnamed = labels.is_null().to_numpy(zero_copy_only=False)
     for lost, numbers, keys, reason in (
         (owners < 0, image, list(instances.image_numbers), "image_id is no usable image's"),
@@ -252,13 +257,13 @@ def read_instances(file: Opened, facts: FactTable) -> Iterator[Tally]:
     ):
         for n in np.flatnonzero(lost).tolist():
             tally.reject(file.name, f"annotation {n + 1}", f"its {reason}", keys[numbers[n]].encode())
-    # A thing that was lost may be of any class. If its image is unknown too, nothing can be said of it.
-    doubtful = {*owners[unnamed].tolist(), *(rows.get(key) for key in _images_of_rejected(tally))}
+    # A thing that was lost may be of any class.
+    doubtful = set(owners[unnamed].tolist())
     kept = np.flatnonzero((owners >= 0) & ~unnamed)
     kept = kept[np.argsort(owners[kept], kind="stable")]
     owners, labels, boxes, marks = owners[kept], labels.take(kept), boxes[kept], marks[kept]
     table = image_table(paths, list(map(file.context.key_of, paths)), [(i.width, i.height) for i in images])
-    check_convention(file.name, boxes, np.column_stack([table["width"], table["height"]])[owners])
+    check_convention(file.name, boxes, np.column_stack([table["width"], table["height"]])[owners], _CORNERS)
     yield tally
 
     usable = np.array(sorted(rows.values()), np.intp)
@@ -275,11 +280,6 @@ def read_instances(file: Opened, facts: FactTable) -> Iterator[Tally]:
         else:
             facts.add_complete(sure, list(names.values()))
         yield Tally()
-
-
-def _images_of_rejected(tally: Tally) -> set[str]:
-    found = (re.search(r'"image_id"\s*:\s*"?([^",}\s]+)', record.record) for record in tally.rejected)
-    return {match[1] for match in found if match}
 
 
 def _class_names(categories: Sequence[Category], instances: _Instances, file: str) -> dict[str, str]:
@@ -330,12 +330,15 @@ def _add_exhaustive(
     def named(ids: Sequence[Id] | None) -> set[str]:
         return {names[key] for key in map(str, ids or ()) if key in names}
 
-    groups = [
-        sorted(
-            (present[n] | named(images[n].neg_category_ids)) - named(images[n].not_exhaustive_category_ids)
+    alike = defaultdict(set)  # classes that were renamed to one noun count only together
+    for name in names.values():
+        alike[facts.noun(name)].add(name)
+    groups = []
+    for n in sure.tolist():
+        checked = (present[n] | named(images[n].neg_category_ids)) - named(
+            images[n].not_exhaustive_category_ids
         )
-        for n in sure.tolist()
-    ]
+        groups.append(sorted(name for name in checked if alike[facts.noun(name)] <= checked))
     facts.add(Fact.EXHAUSTIVE, sure[owners_of(groups)], list(chain.from_iterable(groups)))
 
 

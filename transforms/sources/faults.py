@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ...schemas.errors import InputError
 
@@ -22,12 +24,24 @@ _SIGNATURES = (
 )
 
 
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Say which input could not be opened or read."""
+    try:
+        yield
+    except OSError as error:
+        problem = f"it can't be read ({error.strerror or error})"
+        raise InputError(
+            str(error.filename or name), "", problem, "Check that it is there, and that you may read it"
+        ) from None
+
+
 def of_published_file(error: InputError) -> InputError:
     """The same finding, with the remedy that only a published file has."""
-    *finding, remedy = error.args
+    path, place, problem, remedy = error.args
     mend = {MEND: "Mend the file", _PULL: _PULL}.get(remedy)
     return (
-        InputError(*finding, f"{mend}, or delete it and fetch it again with `vlfoil download`")
+        InputError(path, place, problem, f"{mend}, or delete it and fetch it again with `vlfoil download`")
         if mend
         else error
     )

@@ -1,9 +1,8 @@
 """The files below DATA, and the part of them that may be one source."""
 
-import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO
@@ -22,6 +21,8 @@ PICTURE_ENDINGS = (
     ".mpo",
     ".jfif",
 )
+MOST_DOCUMENTS = 200  # a folder with more JSON files has one for each picture, in some other format
+_MASK = re.compile(r"(?i)(^|/)(segmentation(class|object)\w*|masks?)/")
 
 
 def is_picture(name: str) -> bool:
@@ -37,6 +38,12 @@ def stem_of(path: str) -> str:
     return name.rpartition(".")[0] or name
 
 
+def shared_parts(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many parts two paths have in common at their start."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((n for n, (mine, theirs) in pairs if mine != theirs), min(len(one), len(other)))
+
+
 def as_path(text: str) -> str:
     """A path as another system or tool wrote it, with plain slashes."""
     path = text.strip().replace("\\", "/")
@@ -47,6 +54,7 @@ def as_path(text: str) -> str:
 class Listing:
     sizes: Mapping[str, int]  # by path below DATA
     open: Opener
+    threads: int = 1  # that pay, for opening many small files
 
     @cached_property
     def pictures_by_stem(self) -> dict[str, list[str]]:
@@ -69,24 +77,27 @@ class SourceFolder:
     def documents(self) -> list[str]:
         return [path for path in self.sizes if not is_picture(path)]
 
-    def nearest_picture(self, stated: str, beside: str, any_ending: bool = False) -> str | None:
-        """The picture that the annotation file `beside` means, among those of its name."""
-        found = self.data.pictures_by_stem.get(stem_of(stated), [])
-        if not any_ending:
-            name = stated.rpartition("/")[2].lower()
-            found = [path for path in found if path.lower().endswith(name)] or found
-        found = [path for path in found if path in self.sizes]
+    def head(self, path: str) -> bytes:
+        with self.data.open(path) as stream:
+            return stream.read(1 << 16)
+
+    def nearest_picture(self, stated: str, beside: str) -> str | None:
+        """The picture that the annotation file `beside` means, among those of the stated name or stem."""
+        found = [path for path in self.data.pictures_by_stem.get(stem_of(stated), ()) if path in self.sizes]
+        name = stated.rpartition("/")[2].lower()
+        found = [path for path in found if path.lower().endswith(name)] or [
+            p for p in found if not _MASK.search(p)
+        ]
         if len(found) < 2:
             return found[0] if found else None
         folders, words = beside.split("/")[:-1], _words(beside)
 
         def nearness(path: str) -> tuple[int, ...]:
             parts = path.split("/")
-            stated_tail = len(os.path.commonprefix([parts[::-1], stated.split("/")[::-1]]))
-            own_words = _words(path.rpartition("/")[0])
-            shared = len(os.path.commonprefix([parts, folders]))
-            is_mask = any(word.startswith(("segmentation", "mask")) for word in own_words - words)
-            return (not is_mask, stated_tail, shared, len(own_words & words), -len(own_words - words))
+            stated_tail = shared_parts(parts[::-1], stated.split("/")[::-1])
+            own = _words(path.rpartition("/")[0])
+            is_mask = bool(_MASK.search(path))
+            return not is_mask, stated_tail, shared_parts(parts, folders), len(own & words), -len(own - words)
 
         return max(found, key=nearness)
 

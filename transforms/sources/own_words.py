@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from ...schemas.taxonomy import ATTRIBUTE_KINDS
+from .archives import unpacked_name
 from .context import Context
 from .listing import SourceFolder
 from .names import clean, noun, phrase
@@ -40,12 +41,18 @@ class OwnWords(Struct, forbid_unknown_fields=True):
                     raise ValueError(f"{both[0]!r} and {both[1]!r} are both the same and different")
 
 
+def is_named(path: str) -> bool:
+    return unpacked_name(path).rpartition("/")[2] == NAME
+
+
 def files_for(folder: SourceFolder) -> list[InputFile]:
     """The file in DATA, which is for every source, and those anywhere in the source's own folder."""
-    paths = [path for path in folder.documents if path.endswith(f"/{NAME}")]
-    owners = {**dict.fromkeys(paths, folder.name), NAME: ""}
+    paths = [path for path in folder.documents if is_named(path) and "/" in path]
+    owners = dict.fromkeys(paths, folder.name) | {NAME + ending: "" for ending in ("", ".gz", ".zip")}
     sizes = folder.data.sizes
-    return [InputFile(path, sizes[path], owner, "", NAME) for path, owner in owners.items() if path in sizes]
+    return [
+        InputFile(path, sizes[path], owner, "", NAME, NAME) for path, owner in owners.items() if path in sizes
+    ]
 
 
 def load(file: SideFile, context: Context) -> None:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
+from ...schemas.errors import InputError
 from ...schemas.images import coco_number, image_key
 from .context import Context
 from .listing import stem_of
@@ -40,17 +41,27 @@ def assign_keys(photos: Mapping[str, Sequence[Photo]], context: Context) -> None
     by_stem = {photo.path for source in context.named_by_stem for photo in photos[source]}
 
     for path, (name, place) in origins.items():
+        if path.startswith("flipped/"):
+            problem = (
+                "no picture's path may start with `flipped/`, as that marks the rows on flipped pictures"
+            )
+            raise InputError(path, "", problem, "Rename the folder")
         if context.is_in_vg(path):
             continue
         if path in stated:
             key = f"coco/{stated[path]}"
-        elif (number := coco_number(name)) and (_COCO_FOLDER.search(path) or _folder(path) not in frames):
+        elif (number := coco_number(name)) and (is_named_by_coco(path) or _folder(path) not in frames):
             key = f"coco/{number}"
         elif not number and image_key(path) != path:
             continue
         else:
             key = name if path in by_stem and name not in shared else place
         context.keys[path] = key
+
+
+def is_named_by_coco(path: str) -> bool:
+    """Whether more than its twelve digits show that a picture is COCO's."""
+    return bool(_COCO_FOLDER.search(path) and coco_number(stem_of(path)))
 
 
 def _believable_ids(photos: Sequence[Photo]) -> list[tuple[str, int]]:
@@ -64,7 +75,7 @@ def _folder(path: str) -> str:
 
 
 def _folders_of_frames(origins: Mapping[str, tuple[str, str]], shared: Collection[str]) -> set[str]:
-    """The folders whose twelve-digit names are not COCO's: they recur, pass COCO's last, or count in steps."""
+    """The folders whose twelve-digit names are not COCO's: they recur, pass its last, or count in steps."""
     names = defaultdict(set)
     for path, (name, _) in origins.items():
         if len(name) == 12 and name.isdecimal():

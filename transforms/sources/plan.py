@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import PurePath
 
 from ...schemas.errors import InputError, OptionError
 from ...schemas.manifest import Terms
 from ..batches import SourceTraits
-from . import own_words, scenes
+from . import faults, own_words, scenes
 from .archives import unpacked_name
 from .catalogue import SOURCES
 from .listing import Listing, SourceFolder, is_hidden
@@ -22,7 +23,7 @@ WHAT_DATA_HOLDS = (
     "Give a COCO, LVIS, YOLO, VOC or GQA dataset, or a folder of such datasets, of .jsonl scenes, or of "
     "vg/, swig/, vaw/ and hake/; `vlfoil download` fills one"
 )
-_DATA_ENDINGS = (".json", ".jsonl", ".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz")
+_DATA_ENDINGS = (".json", ".jsonl", ".xml", ".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz")
 _MOST_IGNORED = 50
 _OFFICIAL = [name for name, source in SOURCES.items() if not source.find]
 # Folders that datasets have inside them. In DATA, they show that DATA itself is the dataset.
@@ -46,12 +47,22 @@ class Plan:
         return tuple(self.found)
 
     @property
+    def paths(self) -> list[str]:
+        """Every file that a worker opens."""
+        paths = [file.name for file in self.files if not file.members]
+        for found in self.found.values():
+            for member in chain.from_iterable(found.members.values()):
+                paths += filter(None, member if found.opens_pictures else member[:1])
+        return paths
+
+    @property
     def files(self) -> tuple[InputFile, ...]:
         """What the manifest lists. A folder of small files is one entry."""
         found = {*self.side_files, *(piece.file for piece in self.ranges)}
         return tuple(sorted(found, key=lambda file: file.name))
 
 
+@faults.reading("DATA")
 def plan_reading(
     listing: Listing, sources: Sequence[str] | None = None, data: str = "DATA", range_bytes: int = RANGE_BYTES
 ) -> Plan:
@@ -150,7 +161,7 @@ def _choose(
             unread = _unread((path for folder in folders.values() for path in folder.sizes), {own_words.NAME})
             problem = "it holds no annotations in a known format"
             problem += f" (not recognised: {', '.join(unread[:5])})" if unread else ""
-            packed = any(not name.endswith((".json", ".jsonl")) for name in unread)
+            packed = any(not name.endswith((".json", ".jsonl", ".xml")) for name in unread)
             raise InputError(data, "", problem, "Unpack the archives. " * packed + WHAT_DATA_HOLDS)
     for name in sources or ():
         if name in SOURCES and SOURCES[name].downloads and name not in present:

@@ -32,7 +32,7 @@ class FactBatch(NamedTuple):
 def load_context(plan: Plan, open_file: Opener) -> tuple[Context, dict[str, Tally]]:
     """Read the plan's side files, account for the records of each, and give every photo its key."""
     context = Context()
-    with collector_paused():
+    with collector_paused(), faults.reading("DATA"):
         tallies = {file.name: _load_side_file(file, context, open_file) for file in plan.side_files}
         photos = {source: list(found.survey(context)) for source, found in plan.found.items()}
         assign_keys(photos, context)
@@ -80,7 +80,8 @@ def read_range(open_file: Opener, piece: FileRange, context: Context) -> Iterato
 def _with_remedy(file: InputFile) -> Iterator[None]:
     """Only a published file can be fetched again."""
     try:
-        yield
+        with faults.reading(file.name):
+            yield
     except InputError as error:
         source = SOURCES.get(file.kind)
         if source and not source.find:

@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from .context import Context
-from .lines import read_lines
 from .records import Records, decode_records
 from .source import Opened, Reader
 from .splitter import ARRAY, OBJECT, read_chunks
@@ -15,7 +14,7 @@ from .tally import Tally
 AddFacts = Callable[[Records[Any], Context, FactTable], None]
 
 
-def _reader(decode: Callable[[Opened], Iterable[Records[Any]]], add: AddFacts) -> Reader:
+def reader(decode: Callable[[Opened], Iterable[Records[Any]]], add: AddFacts) -> Reader:
     def read(file: Opened, facts: FactTable) -> Iterator[Tally]:
         for records in decode(file):
             if records.items:
@@ -31,14 +30,8 @@ def _bracketed(brackets: bytes, shape: type, add: AddFacts) -> Reader:
         to_records = partial(decode_records, file.name, shape, brackets)
         return read_chunks(file.stream, file.name, brackets, to_records, file.piece.start, file.piece.stop)
 
-    return _reader(decode, add)
+    return reader(decode, add)
 
 
 json_array = partial(_bracketed, ARRAY)
 json_object = partial(_bracketed, OBJECT)
-
-
-def json_lines(shape: type, add: AddFacts) -> Reader:
-    return _reader(
-        lambda file: read_lines(file.stream, file.name, shape, file.piece.start, file.piece.stop), add
-    )

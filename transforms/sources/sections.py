@@ -8,7 +8,7 @@ import msgspec
 
 from ...schemas.errors import InputError
 from . import faults
-from .splitter import ARRAY, OBJECT, Chunk, Cutter, Sizes, after_opening
+from .splitter import ARRAY, OBJECT, SIZES, Chunk, Cutter, Sizes, after_opening
 
 T = TypeVar("T")
 _KEY = re.compile(rb'\s*"((?:[^"\\]|\\.)*)"\s*:\s*(?=\S)')
@@ -18,7 +18,7 @@ _TRAILING = re.compile(r"trailing characters \(byte (\d+)\)")
 
 
 def read_sections(
-    stream: IO[bytes], name: str, decode: Callable[[str, Chunk], T], sizes: Sizes = Sizes()
+    stream: IO[bytes], name: str, decode: Callable[[str, Chunk], T], sizes: Sizes = SIZES
 ) -> Iterator[tuple[str, T]]:
     """Decode, a chunk at a time, each value that is an array of objects. Other values are passed over."""
     head = stream.read(faults.HEAD_BYTES)

@@ -82,6 +82,7 @@ class Found:
     terms: Terms | None = None  # where the files show whose data they are
     members: Mapping[str, Sequence[Member]] = field(default_factory=dict)  # by the name of their folder
     spare: Sequence[str] = ()  # files that are known to hold nothing for a build
+    opens_pictures: bool = False  # those of its members
     sure: bool = True  # else it counts only if the folder is no other source
     # Called once, before any range is read. It may leave what it learns in the context.
     survey: Callable[[Context], Iterable[Photo]] = lambda context: ()
@@ -131,7 +132,7 @@ class Source:
     one_of: tuple[str, ...] = ()  # a build needs one of these; by default, of `readers`
     spare: tuple[str, ...] = ()  # official files that hold nothing for a build
     other_archives: Mapping[str, str] = field(default_factory=dict)  # what those not in `downloads` hold
-    traits: SourceTraits = SourceTraits()
+    traits: SourceTraits = field(default_factory=SourceTraits)
     terms: Terms | None = None  # of the published data
     downloads: tuple[Published, ...] = ()
     pictures: tuple[Pictures, ...] = ()

@@ -35,6 +35,9 @@ class Sizes:
     record: int = faults.MAX_RECORD_BYTES
 
 
+SIZES = Sizes()
+
+
 def read_chunks(
     stream: IO[bytes],
     name: str,
@@ -42,7 +45,7 @@ def read_chunks(
     decode: Callable[[Chunk], T],
     start: int = 0,
     stop: int | None = None,
-    sizes: Sizes = Sizes(),
+    sizes: Sizes = SIZES,
 ) -> Iterator[T]:
     """Decode the records of a range. A whole file (`stop` is None) is read without seeking.
 

@@ -125,9 +125,10 @@ class FactTable:
         owners = np.concatenate([part[1] for part in parts])
         # A source's `object` column holds nouns, or else the attributes that its things lack.
         denies = any(part[0] == Fact.DENIAL for part in parts)
+        spellers: tuple[Callable[[str], str], ...] = (self.noun, phrase, phrase if denies else self.noun)
         words = [
             _spelled(pa.concat_arrays([part[2][n] for part in parts]), spell)
-            for n, spell in enumerate((self.noun, phrase, phrase if denies else self.noun))
+            for n, spell in enumerate(spellers)
         ]
         rows = pa.array(owners)
         table = pa.table(

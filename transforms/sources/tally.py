@@ -1,13 +1,16 @@
 """The account of a file's records: each one read is used or rejected."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple, SupportsInt
 
 from ...schemas.errors import InputError
+from ...schemas.taxonomy import SOURCES
 from .faults import WRONG_FILE
 
-_ONE_A_LINE = ", with one whole scene on each line"
+_MEND_RECORDS = "Mend those records, if this is the right file"
+_ONE_A_LINE = ", and keep each scene on one line"
 _HOPELESS = 5000
 _HAKE_LARGE = "hake/hake_large"  # any share of its images may have only ids past the published list
 
@@ -24,6 +27,7 @@ class Tally:
     read: int = 0
     rejected: list[Rejected] = field(default_factory=list)
     notes: Counter[str] = field(default_factory=Counter)  # pieces of used records, left out or mended
+    digest: int = 0  # of a folder's small files, in any order
 
     @property
     def used(self) -> int:
@@ -38,6 +42,7 @@ class Tally:
 
     def add(self, other: "Tally") -> None:
         self.read += other.read
+        self.digest ^= other.digest
         self.rejected += other.rejected
         self.notes += other.notes
 
@@ -56,4 +61,7 @@ def check_rejections(name: str, read: int, rejected: int, example: Rejected | No
     if too_many:
         place, why = (example.place, f", as here: {example.reason}") if example else ("", "")
         problem = f"{rejected:,} of the {read:,} records read were rejected{why}"
-        raise InputError(name, place, problem, WRONG_FILE + (_ONE_A_LINE if ".jsonl" in name else ""))
+        remedy = WRONG_FILE if name.partition("/")[0] in SOURCES else _MEND_RECORDS
+        if ".jsonl" in name and re.search("JSON is malformed|truncated", why):
+            remedy += _ONE_A_LINE
+        raise InputError(example.file if example and "*" in name else name, place, problem, remedy)

@@ -98,7 +98,7 @@ def test_a_bad_file_is_named_with_place_and_cause(name, problem):
 @pytest.mark.parametrize("name", [*JSON_FILES, "hake/hico_hoi_list.txt", "vaw/attribute_types.json"])
 @pytest.mark.parametrize("other", ["vg/objects.json", "swig/imsitu_space.json"])
 def test_another_file_under_this_name(name, other):
-    with pytest.raises(InputError, match=f"^{name}.*probably another file"):
+    with pytest.raises(InputError, match=f"^{name}.*(probably another|the right) file"):
         read(CLEAN | {name: CLEAN[HICO if name == other else other]})
 
 

@@ -73,8 +73,8 @@ def test_states_count_from_zero_within_their_body_part(shared):
     for found in (found for entry in images.values() for found in entry["labels"]):
         for action in found.get("action_labels", ()):
             part = BODY_PARTS[action["human_part"]]
-            verb = context.interactions[found["hoi_id"]].verb
-            states[verb, part][context.part_states[part][action["partstate"]]] += 1
+            verb = context.kept["hake interactions"][found["hoi_id"]].verb
+            states[verb, part][context.kept["hake part states"][part][action["partstate"]]] += 1
     expected = {
         ("stand on", "foot"): "stand on",
         ("straddle", "leg"): "straddle",

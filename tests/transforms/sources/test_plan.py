@@ -4,9 +4,10 @@ import pickle
 import pytest
 
 from vlfoil.schemas.errors import InputError, OptionError
-from vlfoil.transforms.sources import Listing, plan_reading
+from vlfoil.schemas.manifest import Terms
+from vlfoil.transforms.sources import Listing, plan_reading, terms_with
 
-from .folders import full_folder, read
+from .folders import encode, full_folder, read, read_listing
 
 
 def plan(*names, **options):
@@ -74,3 +75,43 @@ def test_a_mistyped_source():
 def test_the_context_travels_to_workers():
     context = read(full_folder()).context
     assert pickle.loads(pickle.dumps(context)) == context
+
+
+def test_a_user_gives_their_source_its_terms():
+    found = plan(*full_folder())
+    terms = terms_with(
+        found, "CC BY 4.0, https://example.org/?v=4", ["plants=Our lab", "vg=relabelled by us"]
+    )
+    assert terms["plants"] == Terms("plants", "Our lab", "CC BY 4.0, https://example.org/?v=4")
+    assert (terms["vg"].licence, terms["vg"].credit) == (
+        "CC BY 4.0",
+        "Krishna et al., 2017; relabelled by us",
+    )
+    with pytest.raises(OptionError, match="no source is named 'plant'"):
+        terms_with(found, "plant=MIT")
+    with pytest.raises(OptionError, match="could be for a or b"):
+        terms_with(plan("a/a.jsonl", "b/b.jsonl"), "MIT")
+
+
+@pytest.mark.parametrize("name", ["vg/image_data.json", "vg/objects.json", "plants/scenes.jsonl"])
+def test_an_input_that_cannot_be_read_is_named(name):
+    stored = {path: encode(content) for path, content in full_folder().items()}
+
+    class Refusing(io.BytesIO):
+        def read(self, size=-1):
+            raise OSError(None, "403 Forbidden", f"gs://bucket/{name}")
+
+    listing = Listing(
+        dict.fromkeys(stored, 100), lambda path: (Refusing if path == name else io.BytesIO)(stored[path])
+    )
+    with pytest.raises(InputError, match=rf"^gs://bucket/{name}: it can't be read \(403 Forbidden\)"):
+        read_listing(listing)
+
+
+@pytest.mark.parametrize(
+    ("name", "advised"), [("vg/objects.json", True), ("plants/scenes.jsonl", False), ("words.json", False)]
+)
+def test_only_a_published_file_can_be_fetched_again(name, advised):
+    with pytest.raises(InputError, match=f"^{name}") as caught:
+        read(full_folder() | {name: b""})
+    assert ("vlfoil download" in str(caught.value)) == advised

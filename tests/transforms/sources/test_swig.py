@@ -83,7 +83,7 @@ def space(shared):
 
 
 def test_the_official_abstracts(space):
-    frames, verbs = read_swig(space=space).context.frames, json.loads(space)["verbs"]
+    frames, verbs = read_swig(space=space).context.kept["swig verbs"], json.loads(space)["verbs"]
     assert sum(any(link.reads_alone for link in frame.links.values()) for frame in frames.values()) > 480
     assert frames["pouring"].links["destination"] == ("pouring into", True)
     assert verbs.keys() >= OBJECT_IS_OPTIONAL | NEEDS_COMPLEMENT

@@ -70,11 +70,12 @@ def test_boxes_are_clipped_and_the_thing_stays(box, clipped, note):
     [
         [(0, 80, 90, 60), (10, 90, 50, 100), (0, 0, 9, 9)],  # width and height swapped
         [(300, 10, 50, 50), (400, 200, 50, 50), (20, 300, 50, 50), (0, 0, 9, 9)],  # a larger picture's boxes
+        [(190, 90, 120, 120), (150, 160, 200, 40)],
     ],
 )
-def test_a_wrong_size_takes_the_boxes_and_keeps_the_labels(boxes):
+def test_a_wrong_size_is_dropped_and_the_boxes_wait_for_the_real_one(boxes):
     found = read(vg_folder([thing("cup", box, attributes=["red"]) for box in boxes]))
-    assert set(found.of(Fact.THING, "x", "image_width")) == {(None, None)}
+    assert set(found.of(Fact.THING, "x", "y", "w", "h", "image_width")) == {(*box, None) for box in boxes}
     assert len(found.of(Fact.ATTRIBUTE)) == len(boxes)
     assert found.notes["wrong_image_size"] == 1
 
@@ -87,7 +88,7 @@ def test_one_stray_box_in_many_relations_does_not_condemn_the_size():
 @pytest.mark.parametrize("width", [0, None, -5])
 def test_an_image_without_a_size_keeps_its_labels(width):
     found = read(vg_folder([CAT], width=width))
-    assert found.boxes == [("cat", None, None, None, None)]
+    assert found.of(Fact.THING, "subject", "x", "image_width") == [("cat", 10, None)]
     assert found.notes == {"box_without_image_size": 1}
 
 
