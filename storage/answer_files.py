@@ -80,6 +80,8 @@ def read_answers(files: AnswerFiles, ids: Collection[str]) -> Answers:
 
 
 def _read_file(path: Path) -> Iterator[tuple[str, Answer]]:
+    if not path.is_file():
+        raise InputError(str(path), "", "there is no such file", "Give the CSV file that a review page saved")
     text = from_path(path, cp_isolation=_EXCELS_ENCODINGS, threshold=1).best()
     records, _ = UserList(str(path), str(text)).records({"id", "reviewer", "answer"})
     for record in records:

@@ -43,9 +43,7 @@ def audit(
         raise OptionError(f"--language-model-rows is at least 2, not {language_model_rows}.")
     opened = open_corpus(corpus_folder(corpus))
     rows = select_split(opened.rows, split)
-    imported, review = opened.manifest.origin != "build", None
-    if answers:
-        review = merge_reviewers(opened.rows, read_answers(answers, opened.rows["id"].to_pylist()), imported)
+    merged = read_answers(answers, opened.rows["id"].to_pylist()) if answers else None
     likelihoods = None
     if language_model is not None:
         from .language_model import LanguageModel
@@ -65,7 +63,7 @@ def audit(
             shortcut=bool(best.mean() > 0.5 + MARGIN) and _beats_chance(links.take(members), best),
         )
 
-    members = row_groups(rows, imported)
+    members = row_groups(rows, imported=opened.manifest.origin != "build")
     groups = {}
     # Arrow and SciPy release the interpreter's lock.
     with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
@@ -89,7 +87,7 @@ def audit(
         **sections,
         verdict=verdict,
         explanation=explanation,
-        review=review,
+        review=merge_reviewers(opened.rows, merged, opened.manifest) if merged else None,
     )
 
 

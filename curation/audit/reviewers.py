@@ -5,6 +5,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...schemas.answers import ANSWERS, SOUND, model_names
+from ...schemas.manifest import Manifest
 from ...scoring.intervals import Estimate
 from ...scoring.readings import Readings
 from ...storage.answer_files import Answers
@@ -36,9 +37,16 @@ class Review(msgspec.Struct, kw_only=True):
     remarks: list[str]
 
 
-def merge_reviewers(rows: pa.Table, answers: Answers, imported: bool) -> Review:
+def merge_reviewers(rows: pa.Table, answers: Answers, manifest: Manifest) -> Review:
     readings = Readings(rows, answers.fair)
-    found = {group_label(*key): _soundness(readings, own) for key, own in row_groups(rows, imported).items()}
+    groups = row_groups(rows, imported=manifest.origin != "build")
+    found = {group_label(*key): _soundness(readings, members) for key, members in groups.items()}
+    remarks = list(answers.remarks())
+    if filtered_by(answers, manifest):
+        remarks.append(
+            "These answers filtered this corpus, so their failures are gone and the share of sound rows is too"
+            " high. Audit the parent with them, or review this corpus with another --seed."
+        )
     names, counts = np.unique([answer.reviewer for answer in answers.given], return_counts=True)
     models = model_names(names.tolist())
     return Review(
@@ -50,8 +58,16 @@ def merge_reviewers(rows: pa.Table, answers: Answers, imported: bool) -> Review:
         reviewers=dict(zip(names.tolist(), counts.tolist(), strict=True)),
         answers_set_apart=len(answers.given) - len(answers.fair),
         other_rows=answers.other_rows,
-        remarks=list(answers.remarks()),
+        remarks=remarks,
     )
+
+
+def filtered_by(answers: Answers, manifest: Manifest) -> bool:
+    """Whether some of the answers are for rows that a filter has removed as failed."""
+    record = manifest.filtered
+    while record and record.get("failed", {}).keys().isdisjoint(answers.other_rows):
+        record = record.get("earlier", {})
+    return bool(record)
 
 
 def _soundness(readings: Readings, members: np.ndarray) -> Soundness | None:

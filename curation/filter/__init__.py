@@ -19,7 +19,7 @@ from ...scoring.selection import corpus_folder, listed_keys
 from ...storage.answer_files import AnswerFiles, Answers, read_answers
 from ...storage.corpus import open_corpus, write_corpus
 from ...storage.pictures import Pictures, StrPath
-from ..audit.reviewers import merge_reviewers
+from ..audit.reviewers import filtered_by, merge_reviewers
 from ..exchange import hub
 from .exclusions import excluded_rows
 
@@ -97,7 +97,9 @@ def _review_record(
     rows: pa.Table, parent: Manifest, answers: Answers, votes: np.ndarray, failed: np.ndarray
 ) -> dict[str, Any]:
     """People's names are left out, as a corpus gets published."""
-    review = msgspec.to_builtins(merge_reviewers(rows, answers, imported=parent.origin != "build"))
+    review = msgspec.to_builtins(merge_reviewers(rows, answers, parent))
+    if filtered_by(answers, parent):  # the figures would be near 100%, and `earlier` has the true ones
+        review |= {"overall": None, "groups": {}}
     failures = [answer for answer in ANSWERS if answer != SOUND]
     commonest = votes[failed][:, [list(ANSWERS).index(answer) for answer in failures]].argmax(1)
     runs = {name for answer in answers.given for name in answer.missed_by.split(BETWEEN_RUNS) if name}

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -69,18 +68,21 @@ def review(
     hashes = np.array([stable_hash(f"{seed}/{row_id}") for row_id in rows["id"].to_pylist()], np.uint64)
     ranks = np.argsort(np.lexsort((hashes, ~missed)))
     twins = twin_positions(rows) if blind and not runs else np.arange(len(rows))
-    paths, has_picture = rows["image"].to_pylist(), cache(pictures.has)
+    paths = rows["image"].to_pylist()
+    found: dict[str, bool] = {}
+
+    def has_picture(row: int) -> bool:
+        if paths[row] not in found:
+            found[paths[row]] = pictures.has(paths[row])
+        return found[paths[row]]
+
     groups = row_groups(rows, imported=opened.manifest.origin != "build")
-    drawn = draw(
-        groups, ranks, per_cell, twins, lambda row: not pictures or has_picture(paths[row]), not blind
-    )
+    drawn = draw(groups, ranks, per_cell, twins, has_picture if pictures else lambda row: True, not blind)
 
     numbers = [number for sample in drawn.values() for number in sample]
     records = rows.take(pa.array(numbers, pa.int64())).to_pylist()
     cards = dict(zip(numbers, make_cards(records, pictures, _SIDE, on_progress), strict=True))
-    faulty = [
-        card.row["image"] for card in cards.values() if not card.picture and has_picture(card.row["image"])
-    ]
+    faulty = [paths[number] for number, card in cards.items() if not card.picture and has_picture(number)]
     cards = {number: card for number, card in cards.items() if card.picture or not blind}
     if not cards:
         raise OptionError(f"--images holds no usable picture of this corpus, such as {paths[0]}. Check it.")
@@ -111,6 +113,11 @@ def review(
         fate = "left out" if blind else "shown as text"
         count = f"{len(faulty):,}, such as {faulty[0]}"
         warnings.append(f"Rows whose picture is unreadable or not of the annotated shape, {fate}: {count}.")
+    if blind and (missing := [image for image, is_there in found.items() if not is_there]):
+        warnings.append(
+            f"{len(missing):,} of the {len(found):,} pictures tried are missing, such as {missing[0]}."
+            " The answers will speak only for rows whose picture is at hand."
+        )
     samples = {group_label(*key): [card.row["id"] for card in own] for key, own in shown.items() if own}
     with_picture = sum(card.picture is not None for card in cards.values())
     return Reviewed(page, samples, with_picture, int(missed[list(cards)].sum()), warnings)

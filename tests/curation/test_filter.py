@@ -54,6 +54,9 @@ def test_a_row_needs_most_of_its_reviewers_and_takes_its_twin_along(corpus, tmp_
     assert (review["people"], review["models"], record["favours"]) == (2, ["reader-1"], [])
     assert review["overall"]["sound"]["accuracy"] == pytest.approx((0.5 + 2 / 3 + 2) / 5)
     assert "Ann" not in (tmp_path / "filtered/manifest.json").read_text("utf-8")
+    assert "filtered this corpus" in vlfoil.audit(tmp_path / "filtered", answers=answers).review.remarks[-1]
+    again = filter_corpus(tmp_path / "filtered", answers=answers, out=tmp_path / "again").filtered
+    assert (again["review"]["overall"], again["earlier"]["review"]) == (None, review)
     assert twins_left(corpus, answers=[answers], only_confirmed=True)[0] == [2]
 
 

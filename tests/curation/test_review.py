@@ -54,7 +54,7 @@ def test_rows_with_a_picture_come_first_and_a_damaged_one_stops_nothing(tmp_path
     assert (set(sample[:3]), len(set(sample)), done.with_picture) == (set(ids[:3]), 5, 2)
     blind = review(tmp_path, per_cell=5, blind=True)
     assert set(sheet_of(blind)["ids"]) == set(ids[:2])
-    assert image_name(2) in blind.warnings[0]
+    assert image_name(2) in blind.warnings[0] and blind.warnings[1].startswith("97 of the 100 pictures")
 
 
 def test_a_blind_page_needs_pictures(tmp_path):

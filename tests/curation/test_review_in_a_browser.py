@@ -3,10 +3,11 @@ import csv
 import pytest
 
 import vlfoil
+from vlfoil.curation.filter import filter_corpus
 from vlfoil.storage.answer_files import read_answers
 
 from ..scoring.analysis_helpers import HOSTILE, box_in_picture, fits, opened, rich_rows, write_answers
-from ..scoring.score_helpers import write_colours
+from ..scoring.score_helpers import ColourEncoders, write_colours
 from .test_review import review, sheet_of
 
 ROWS = rich_rows()
@@ -74,7 +75,12 @@ def test_a_blind_review_from_the_first_answer_to_the_report(tmp_path):
         captions = page.evaluate("sheet.ids.map((_, n) => (go(n), question.innerText)).join()")
         assert f"lime {HOSTILE}" in captions and page.title() == "vlfoil blind review"
 
-    assert vlfoil.audit(tmp_path / "corpus", answers=file).review.overall.sound.rows == 7
+    corpus, filtered, run = (tmp_path / name for name in ("corpus", "filtered", "run"))
+    assert vlfoil.audit(corpus, answers=file).review.overall.sound.rows == 7
+    assert filter_corpus(corpus, answers=file, out=filtered).rows == len(ROWS) - 6
+    vlfoil.score(corpus, ColourEncoders(), tmp_path / "images", out=run)
+    report = vlfoil.report(run, corpus=filtered, answers=file, out=tmp_path / "report.html", worst=0)
+    assert report.tables["people"].headers[2] == "People"
 
 
 def test_the_open_page_shows_rows_as_text_and_keeps_its_marks(tmp_path):
