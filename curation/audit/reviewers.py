@@ -44,8 +44,8 @@ def merge_reviewers(rows: pa.Table, answers: Answers, manifest: Manifest) -> Rev
     remarks = list(answers.remarks())
     if filtered_by(answers, manifest):
         remarks.append(
-            "These answers filtered this corpus, so their failures are gone and the share of sound rows is too"
-            " high. Audit the parent with them, or review this corpus with another --seed."
+            "These answers filtered this corpus, so their failures are gone and the share of sound rows is"
+            " too high. Audit the parent with them, or review this corpus with another --seed."
         )
     names, counts = np.unique([answer.reviewer for answer in answers.given], return_counts=True)
     models = model_names(names.tolist())
