@@ -2,17 +2,15 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from ..schemas.errors import InputError, OptionError
-from ..storage.folders import Folder, read_file
+from ..storage.folders import Folder
 from ..transforms.sources import WHAT_DATA_HOLDS, Listing
 from ..transforms.sources.faults import reading
 from ..transforms.sources.listing import is_hidden, is_picture
-from .addresses import folder_at, is_local
+from .addresses import is_local
 
 _PACKED = (".zip", ".gz")
 _REQUESTS_AT_ONCE = 32
@@ -60,26 +58,3 @@ def _remote_files(data: Any, out: Folder) -> Iterator[tuple[str, int]]:
 
 def unpacked_size(name: str, size: int) -> int:
     return size * _UNPACKS_TO if name.endswith(_PACKED) else size
-
-
-@dataclass(frozen=True)
-class UserList:
-    """The file that `--exclude` or `--exclude-images` names."""
-
-    path: str
-    text: str
-
-    @classmethod
-    def read(cls, address: str | os.PathLike[str]) -> "UserList":
-        path = os.fspath(address)
-        parent, name = os.path.split(path)
-        try:
-            text = read_file(folder_at(parent), name).decode("utf-8-sig")
-        except (OSError, UnicodeDecodeError) as error:
-            problem = f"this list can't be read ({getattr(error, 'strerror', None) or error})"
-            raise InputError(path, "", problem, "Give a UTF-8 text file with one entry a line") from None
-        return cls(path, text)
-
-    @property
-    def sha256(self) -> str:
-        return sha256(self.text.encode()).hexdigest()

@@ -9,8 +9,8 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..schemas.images import ImageList
 from ..schemas.manifest import StoredFile
+from ..storage.image_list import ImageList
 from ..transforms.batches import Count, Job, Output
 from ..transforms.sources import (
     Context,

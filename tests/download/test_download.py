@@ -243,7 +243,7 @@ def test_pictures_placed_by_hand_are_unpacked_and_kept(mirror, fetch, tmp_path):
     with pytest.raises(DownloadError) as caught:
         fetch(images=tmp_path / "images")
     assert f"Save that file as {placed}" in str(caught.value)
-    placed.parent.mkdir()
+    placed.parent.mkdir(parents=True)
     placed.write_bytes(mirror.files.pop("swig/images_512.zip"))
     fetch(images=tmp_path / "images")
     assert {"drinking_1.jpg", "images_512.zip"} <= files_in(placed.parent).keys()

@@ -111,7 +111,7 @@ def _first_image(folder: SourceFolder, file: InputFile) -> dict[str, Any] | None
 
 
 def _terms(images: Sequence[Mapping[str, Any]]) -> Terms | None:
-    """Converters copy COCO's `info` and `licenses` into other data, so only a photo's address shows whose it is."""
+    """Converters copy COCO's `info` into other data, so only a photo's address shows whose it is."""
     is_lvis = {
         "neg_category_ids" in image for image in images if _COCO_URL.search(str(image.get("coco_url")))
     }

@@ -149,7 +149,7 @@ def test_several_datasets_lie_side_by_side():
 
 @pytest.mark.parametrize("files", [below("flipped/", COCO), {"a.json": as_coco(), **pictures_in("flipped/")}])
 def test_flipped_is_no_name_for_a_folder(files):
-    with pytest.raises(InputError, match="`flipped.*Rename"):
+    with pytest.raises(InputError, match=r"`flipped.*Rename"):
         read(files)
 
 

@@ -53,7 +53,8 @@ def test_a_bad_piece_costs_no_other_label():
     ("box", "clipped", "note"),
     [
         ((-10, -5, 30, 25), (0, 0, 20, 20), "box_clipped"),
-        ((150, 60, 900, 900), (150, 60, 50, 40), "box_clipped"),
+        ((150, 60, 60, 50), (150, 60, 50, 40), "box_clipped"),
+        ((150, 60, 900, 900), (None,) * 4, "box_outside_image"),
         ((200, 0, 10, 10), (None,) * 4, "box_outside_image"),
         ((5, 5, 0, 10), (None,) * 4, "box_of_no_area"),
         ((50, 50, -9, -9), (None,) * 4, "box_of_no_area"),
