@@ -17,7 +17,7 @@ from ..schemas.errors import InputError
 
 _NOTES = re.compile(r"reasons?(_\w+)?|\w+_reason|why|notes?|comments?|remarks?|explanation|split")
 _INDEX = re.compile(r"|index|idx|unnamed_0(_\d+)?")
-_COMMENT = re.compile(r"(?:^|\s)#.*")
+_COMMENT = re.compile(r"(?:^#(?![,;\t])|\s#).*")  # a sheet may head its index with "#"
 _DELIMITERS = "\t;,|"
 _BLANK = f"{_DELIMITERS} \r\n"
 _TITLE_LINES = 10  # that a sheet may have above its header
@@ -107,7 +107,7 @@ class UserList:
                 return [
                     Record(f"line {start + number}", cells, header)
                     for number, cells in chain(first, rows)
-                    if any(cells) and cells != names and not cells[0].startswith("#")
+                    if any(cells) and cells != names and not cells[0].startswith("# ")
                 ]
         return None
 

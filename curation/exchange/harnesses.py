@@ -170,8 +170,8 @@ class Mteb(Harness):
 
     def usage(self) -> list[str]:
         twins = [
-            "Twins are one sample of two pictures and two captions, so `text_acc`, `image_acc` and `accuracy`",
-            "are Winoground's text, image and group scores.",
+            "Twins are one sample of two pictures and two captions, so `text_acc`, `image_acc` and",
+            "`accuracy` are Winoground's text, image and group scores.",
         ]
         return [
             *_command("'mteb[image,siglip]'", "python run.py google/siglip-base-patch16-224"),

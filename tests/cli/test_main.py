@@ -40,7 +40,7 @@ def test_help_and_usage_errors_import_nothing_heavy():
     calls = [
         ["--help"],
         *([name, "--help"] for name in COMMANDS),
-        [*BUILD, "--bogus"],
+        ["audit", "corpus", "--bogus"],
         [*BUILD, "--threshold=9"],
     ]
     script = f"""

@@ -37,6 +37,7 @@ def photos(text, name="list.txt", *splits):
         ("a.txt", ",my things\n4,kite\n9,fire hydrant\n"),
         ("a.csv", "0\nkite\nfire hydrant\n"),
         ("a.csv", "0,kite\n1,fire hydrant\n"),
+        ("a.csv", "#,Word,Why\n1,kite,odd\n#N/A,fire hydrant,rare\n"),
         ("a.csv", "Word\nkite\nfire hydrant\n"),
         ("a.txt", 'word,reason\nkite,"a bird, or\na toy"\nfire hydrant,rare\n'),
         ("a.csv", "Left out in May;;\n;;\nid;Why;Noun\n1;odd/rare;kite\n2;;fire hydrant\n;;\n"),
