@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 HERE = Path(__file__).parent
 TOY_PROGRAM = [sys.executable, str(HERE / "toy_graph.py")]
@@ -43,3 +44,25 @@ def isolated(flags, script, *command):
 
 def without_network(*command):
     return isolated(["--net"], "ip link set lo up", *command)
+
+
+def paint_apples(folder, count):
+    """The first pictures of `apples`."""
+    (folder / "own").mkdir(parents=True, exist_ok=True)
+    for number in range(count):
+        Image.new("RGB", (100, 100), COLOURS[number % len(COLOURS)]).save(folder / f"own/{number}.jpg")
+    return folder
+
+
+def save_tiny_encoder(folder, seed=0):
+    import torch
+    from transformers import Dinov2Config, Dinov2Model
+
+    torch.manual_seed(seed)
+    config = Dinov2Config(
+        hidden_size=16, num_hidden_layers=1, num_attention_heads=2, patch_size=2, image_size=24
+    )
+    Dinov2Model(config).save_pretrained(folder)
+    processor = {"image_processor_type": "BitImageProcessor", "image_mean": [0.5] * 3, "image_std": [0.5] * 3}
+    (folder / "preprocessor_config.json").write_text(json.dumps(processor))
+    return folder

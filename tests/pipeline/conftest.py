@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from .build_helpers import save_tiny_encoder
+
 sys.path.insert(0, str(Path(__file__).parent))  # workers import the toy stages by name
 
 
@@ -16,3 +18,8 @@ def toy(monkeypatch):
 
     monkeypatch.setattr(graph, "corpus_rows", toy_graph.corpus_rows)
     monkeypatch.setattr(LocalEncoders, "warm_up", str)
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))

@@ -3,14 +3,17 @@
 import json
 from hashlib import sha256
 
+import pyarrow.parquet as pq
 import pytest
+from msgspec.structs import replace
 
 import vlfoil
 from vlfoil.pipeline import launch, planning, steps, tasks
-from vlfoil.schemas.errors import InputError, VlfoilError
+from vlfoil.schemas.errors import InputError, OptionError, VlfoilError
+from vlfoil.schemas.manifest import RuleCount
 from vlfoil.schemas.rows import fingerprint
 
-from .build_helpers import COLOURS, apples, contents, scene, write_scenes
+from .build_helpers import COLOURS, apples, contents, paint_apples, scene, write_scenes
 
 pytestmark = pytest.mark.usefixtures("toy")
 
@@ -155,3 +158,40 @@ def test_a_dry_run_writes_nothing(tmp_path, option):
     manifest = build(apples(tmp_path / "data"), tmp_path / "out", **option)
     assert list(manifest.inputs) == ["own/scenes.jsonl"]
     assert not (tmp_path / "out").exists()
+
+
+def test_rules_add_to_their_drop_and_reasons_are_stored(tmp_path):
+    manifest = build(apples(tmp_path / "data", words=["red", "green", "vague"]), tmp_path / "out")
+    assert manifest.rules == {"opinion": RuleCount("ungroundable", slots=10, pairs=20)}
+    assert manifest.drops["ungroundable"] == 30
+    (reasons,) = manifest.why
+    assert pq.read_table(tmp_path / "out" / reasons.path)["word"].to_pylist() == ["green", "red", "vague"]
+    with pytest.raises(VlfoilError, match=r"no rows.*most often as opinion 90\. Say less\.$"):
+        build(apples(tmp_path / "data", words=["vague"]), tmp_path / "out")
+    assert "no_rows_hint" not in manifest.search
+
+
+def test_an_incomplete_source_must_be_one_of_the_build(tmp_path):
+    data = write_scenes(apples(tmp_path / "data"), [scene("b/1.jpg", "red")], "b")
+    assert build(data, tmp_path / "out", incomplete=["own,b", "own"]).options["incomplete"] == ["b", "own"]
+    with pytest.raises(OptionError, match="--incomplete owm.*Did you mean own"):
+        build(data, tmp_path / "out", incomplete="owm")
+
+
+def test_pictures_move_the_bar_one_by_one_from_a_worker(tmp_path, tiny_encoder):
+    data, steps = paint_apples(apples(tmp_path / "data"), 20), []
+    options = {"images": {"own": data / "own"}, "picture_encoder": tiny_encoder, "workers": 2}
+    manifest = build(data, tmp_path / "out", progress=lambda *step: steps.append(step), **options)
+    assert manifest.pictures == {"missing": 10, "readable": 20}
+    assert {f"look ({count})" for count in range(1, 31)} <= {name for _, _, name in steps}
+    assert [done for done, _, _ in steps] == sorted(done for done, _, _ in steps)
+    assert str(tmp_path.parent) not in (tmp_path / "out/manifest.json").read_text()
+
+
+@pytest.mark.parametrize(("asked", "remark"), [({"device": "cuda"}, "needs faiss-gpu"), ({}, None)])
+def test_a_gpu_that_was_asked_for_and_not_used_is_named(tmp_path, monkeypatch, asked, remark):
+    said, complete = [], launch.completed
+    search = {"embedder_device": "cuda", "faiss": "cpu"}
+    monkeypatch.setattr(launch, "completed", lambda *given: replace(complete(*given), search=search))
+    build(apples(tmp_path / "data"), tmp_path / "out", notify=said.append, **asked)
+    assert [remark in line and "word search ran on the CPU" in line for line in said] == [True] * bool(remark)

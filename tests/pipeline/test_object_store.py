@@ -1,9 +1,11 @@
 """Builds from and to an S3 server on loopback."""
 
+import io
 import os
 
 import boto3
 import pytest
+from apache_beam.io.filesystems import FileSystems
 from moto.server import ThreadedMotoServer
 
 import vlfoil
@@ -13,7 +15,7 @@ from vlfoil.pipeline.runners import use_storage_options
 from vlfoil.schemas.errors import InputError
 from vlfoil.storage.folders import BusyError
 
-from .build_helpers import apples, contents
+from .build_helpers import apples, contents, paint_apples
 
 pytestmark = pytest.mark.usefixtures("toy")
 
@@ -93,3 +95,24 @@ def test_a_lease_keeps_others_out_while_its_holder_lives(bucket, monkeypatch):
     with folder.lock():
         pass
     assert bucket.contents("out") == {}
+
+
+def test_pictures_are_read_from_a_bucket_and_a_missing_one_is_counted(tmp_path, bucket, tiny_encoder):
+    bucket.put("photos", contents(paint_apples(tmp_path / "images", 2) / "own"))
+    options = {"images": f"own={bucket.address('photos')}", "picture_encoder": tiny_encoder, "workers": 1}
+    manifest = vlfoil.build(
+        apples(tmp_path / "data", 3), tmp_path / "out", beam_flags=bucket.flags, **options
+    )
+    assert manifest.pictures == {"missing": 1, "readable": 2}
+
+
+def test_a_list_that_fails_only_when_it_is_read_is_named(tmp_path, bucket, monkeypatch):
+    class Lazy(io.BytesIO):
+        def read(self, size=-1):
+            raise LookupError("404 No such object")
+
+    monkeypatch.setattr(FileSystems, "open", lambda *_, **__: Lazy())
+    with pytest.raises(InputError, match=r"list\.txt: this list can't be read.*404"):
+        vlfoil.build(
+            apples(tmp_path), tmp_path / "out", exclude=bucket.address("list.txt"), beam_flags=bucket.flags
+        )

@@ -4,13 +4,16 @@ import sys
 
 import toy_stages
 
-from vlfoil.pipeline.ends import ReadFacts
+from vlfoil.pipeline.ends import ReadFacts, WriteWhy
 from vlfoil.pipeline.steps import Share, Stage
 
 
 def corpus_rows(pipeline, job):
     read = pipeline | ReadFacts(toy_stages.condense, ["photos", "terms", "nothing", "no_photos"])
-    listed = read["terms"] | Stage(toy_stages.list_words, ["vocabulary"])
+    listed = read["terms"] | Stage(toy_stages.list_words, ["vocabulary", "why"])
+    listed["why"] | WriteWhy()
+    if job.recipe.pictures:
+        read["photos"] | Stage(toy_stages.look, [], embeds=True)
     vocabulary = listed["vocabulary"] | Share("vocabulary")
     nothing = read["nothing"] | Share("nothing")
     photos = (read["photos"], read["no_photos"])

@@ -12,6 +12,7 @@ from vlfoil.schemas.errors import InputError
 from vlfoil.schemas.facts import Fact
 from vlfoil.schemas.rows import ROWS, row_ids
 from vlfoil.transforms.batches import Batch, Count, Note
+from vlfoil.transforms.encoders import LABELS, PICTURES
 
 COLUMNS = ["source", "image", "image_key", "subject", "word"]
 
@@ -29,8 +30,16 @@ def condense(facts, job):
 
 def list_words(tables, job):
     words = sorted(set(tables["words"]["word"].to_pylist()))
-    yield Batch("vocabulary", 0, {"words": pa.table({"word": pa.array(words, pa.string())})})
+    for channel in ("vocabulary", "why"):
+        yield Batch(channel, 0, {"words": pa.table({"word": pa.array(words, pa.string())})})
     yield Note("terms", len(words))
+
+
+def look(tables, job, encoders):
+    pictures = [{"image": image} for image in pc.unique(tables["attributes"]["image"]).to_pylist()]
+    found = encoders.inspect(pa.Table.from_pylist(pictures, PICTURES), LABELS.empty_table()).found
+    yield from (Count("pictures", outcome, 1) for outcome in found)
+    yield from (Note(*note) for note in encoders.picture_provenance().items())
 
 
 def make_rows(tables, job, vocabulary, nothing):
@@ -41,6 +50,11 @@ def make_rows(tables, job, vocabulary, nothing):
     rows = []
     for source, image, key, subject, word in facts:
         misbehave(word)
+        if word == "vague":
+            yield Count("rules", "ungroundable/opinion/slots", 1)
+            yield Count("rules", "ungroundable/opinion/pairs", 2)
+            yield Note("no_rows_hint", "Say less.")
+            continue
         yield Count("drops", "alone", following[word] == word)
         if following[word] != word:
             captions = {"positive": f"{word} {subject}", "negative": f"{following[word]} {subject}"}
