@@ -60,7 +60,7 @@ class Albef(PixelMatcher):
         self.head = nn.Linear(text.hidden_size, 2)
 
     def encode(self, prepared: Tensor) -> Tensor:
-        return self.vision(prepared.to(self.device)).last_hidden_state
+        return self.vision(self.placed(prepared)).last_hidden_state
 
     def tokenize(self, caption: str, encoded: Any) -> Tokens:
         """The authors strip punctuation, and end with no [SEP]."""
@@ -70,7 +70,7 @@ class Albef(PixelMatcher):
     def fuse(self, encoded: Tensor, tokens: Tensor, mask: Tensor) -> Tensor:
         states, bias = self.embeddings(tokens), additive(mask)
         for number, layer in enumerate(self.layers):
-            # The picture is a batch of one, which broadcasts: its keys and values are computed once.
+            # A batch of one picture broadcasts: its keys and values are computed once.
             picture = encoded if number >= self.first_fusion else None
             states = layer(states, attention_mask=bias, encoder_hidden_states=picture)
         return states[:, 0]

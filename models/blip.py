@@ -19,10 +19,10 @@ class Blip(PixelMatcher):
         self.vision, self.text, self.head = model.vision_model, model.text_encoder, model.itm_head
 
     def encode(self, prepared: Tensor) -> Tensor:
-        return self.vision(prepared.to(self.device)).last_hidden_state
+        return self.vision(self.placed(prepared)).last_hidden_state
 
     def fuse(self, encoded: Tensor, tokens: Tensor, mask: Tensor) -> Tensor:
-        # The picture is a batch of one, which broadcasts over its captions.
+        # A batch of one picture broadcasts over its captions.
         return self.text(tokens, attention_mask=mask, encoder_hidden_states=encoded).last_hidden_state[:, 0]
 
 

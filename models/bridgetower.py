@@ -15,7 +15,9 @@ SPARE = r"^(mlm_score|itc_\w+_head)\.|^logit_scale$"  # the heads of other losse
 class _Replay(nn.Module):
     """Stands in for a layer whose output is already known."""
 
-    output: Tensor
+    def __init__(self, output: Tensor) -> None:
+        super().__init__()
+        self.output = output
 
     def forward(self, _: Tensor) -> Tensor:
         return self.output
@@ -30,22 +32,26 @@ class BridgeTower(PixelMatcher):
         super().__init__(processor.tokenizer, max_tokens, processor.image_processor)
         self.crop = 1.0 if self.processor.do_center_crop else None
         self.bridges, self.head = model.bridgetower, model.itm_score
-        stack = self.bridges.vision_model.visual.transformer
-        self.tower = stack.resblocks
-        stack.resblocks = nn.ModuleList(_Replay() for _ in self.tower)
 
     def encode(self, prepared: Tensor) -> list[Tensor]:
-        states = [self.bridges.vision_model.visual.forward_pre(prepared.to(self.device))]
-        for layer in self.tower:
+        """Each layer's output, by patch, picture and width."""
+        tower = self.bridges.vision_model.visual
+        states = [tower.forward_pre(self.placed(prepared))]
+        for layer in tower.transformer.resblocks:
             states.append(layer(states[-1]))
         return states
 
+    def pick(self, encoded: list[Tensor], pictures: Tensor) -> list[Tensor]:
+        return [state[:, pictures] for state in encoded]
+
     def fuse(self, encoded: list[Tensor], tokens: Tensor, mask: Tensor) -> Tensor:
-        patches, *outputs = (state.expand(-1, len(tokens), -1) for state in encoded)  # patch, caption, width
-        replays = self.bridges.vision_model.visual.transformer.resblocks
-        for replay, output in zip(replays, outputs, strict=True):
-            replay.output = output
-        return self.bridges(tokens, mask.long(), image_embeds=patches.transpose(0, 1)).pooler_output
+        patches, *outputs = (state.expand(-1, len(tokens), -1) for state in encoded)
+        stack = self.bridges.vision_model.visual.transformer
+        layers, stack.resblocks = stack.resblocks, nn.ModuleList(map(_Replay, outputs))
+        try:
+            return self.bridges(tokens, mask.long(), image_embeds=patches.transpose(0, 1)).pooler_output
+        finally:
+            stack.resblocks = layers
 
 
 def load_named(name: str, options: ModelOptions) -> Scorer:

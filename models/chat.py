@@ -1,31 +1,43 @@
-"""Chat models: ask whether the picture shows the caption, and take the logit of Yes less that of No."""
+"""Chat models: ask about the picture, and take the logit of one answer less that of the other."""
 
 import copy
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor, nn
-from transformers import AutoModelForImageTextToText, AutoProcessor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
-from ..schemas.errors import SetupError
 from ..storage.pictures import fit
+from .batches import Asked, Tokens, alike_batches, parts, pictures_in_a_batch
+from .chat_kernels import is_smolvlm, speed_up
+from .chat_template import ChatTemplate
+from .dual_kernels import CpuLanes
 from .hardware import choose_device, choose_dtype, dtype_name
 from .hub import from_pretrained, load_pretrained
-from .interface import ModelOptions, Picture, Scorer
+from .interface import ModelOptions, Picture, Question, Scorer
+from .prompts import PROMPTS, given_ask, number, texts
 from .provenance import describe, full_path
 from .weights import weights_hash
 
-PROMPT = 'Does this picture show "{caption}"? Answer Yes or No.'
-_SAMPLE_CAPTION = "a"
+_QUESTIONS = 128  # in a batch
+# Of pictures' starts in a batch, counted again for each question that gets a copy of the cache.
+_CACHED_TOKENS = 16_384
 
 
 class _Prepared(NamedTuple):
     pixels: Image.Image
-    inputs: Any  # the processor's output for the sample caption
+    start: dict[str, Any]  # the model's inputs for the part of the chat that all questions share
+
+
+class _Asked(NamedTuple):
+    picture: _Prepared
+    rests: dict[str, Tokens]  # by text
+    margins: dict[str, float]  # by text; filled in as they are found
 
 
 class _Answers(nn.Module):
@@ -33,72 +45,126 @@ class _Answers(nn.Module):
 
     def __init__(self, layer: nn.Linear, tokens: list[int]) -> None:
         super().__init__()
-        self.weight = nn.Parameter(layer.weight[tokens].float())
-        self.bias = None if layer.bias is None else nn.Parameter(layer.bias[tokens].float())
+        self.weight = layer.weight[tokens].float()
+        self.bias = None if layer.bias is None else layer.bias[tokens].float()
 
     def forward(self, states: Tensor) -> Tensor:
-        return nn.functional.linear(states.float(), self.weight, self.bias)
+        with torch.autocast(self.weight.device.type, enabled=False):
+            return nn.functional.linear(states.to(self.weight), self.weight, self.bias)
 
 
 class Chat:
-    """Each caption is asked alone and unpadded, after the cached start of the chat with the picture."""
+    """A picture is read once, and its questions are batched over the cached start of the chat."""
 
-    def __init__(self, model: Any, processor: Any, options: ModelOptions, provenance: dict[str, Any]) -> None:
-        self.provenance = provenance
-        self._model, self._processor, self._resize = model, processor, options.resize
-        # The template decides how an answer is spelled (" Yes" or "Yes") and what comes before it.
-        yes, no = (self._tokens(_SAMPLE_CAPTION, answer) for answer in ("Yes", "No"))
-        question = len(_shared_start(yes, no))
-        if question >= min(len(yes), len(no)):
-            raise SetupError(f"The tokenizer of {provenance['name']} does not tell Yes from No.")
-        self._answer_length = len(yes) - question
-        model.set_output_embeddings(_Answers(model.get_output_embeddings(), [yes[question], no[question]]))
-        # No word merges with a special token, so the last one before the caption is a safe place to cut.
-        shared = _shared_start(yes, self._tokens("the"))
-        special = processor.tokenizer.added_tokens_decoder
-        self._start = max((at + 1 for at, token in enumerate(shared) if token in special), default=0)
-        self._sample_rest = len(yes) - self._start
+    def __init__(
+        self,
+        model: Any,
+        processor: Any,
+        name: str,
+        options: ModelOptions,
+        run: Callable[..., Iterable[Any]] = map,
+        **facts: Any,
+    ) -> None:
+        ask = given_ask(options) or "yes-no"
+        self._prompt, self._resize = options.prompt or PROMPTS[ask], options.resize
+        if getattr(processor.image_processor, "do_image_splitting", False):
+            # It would enlarge a 500-pixel photo into 13 or more tiles, at as many times the cost.
+            processor = copy.copy(processor)
+            processor.image_processor = copy.copy(processor.image_processor)
+            facts["image_splitting"] = processor.image_processor.do_image_splitting = False
+        self.provenance = describe(
+            name, "chat", options, ask=ask, prompt=self._prompt, device=model.device.type, **facts
+        )
+        self._model, self._template = model, ChatTemplate(processor, ask, self._prompt, name)
+        self._batch = pictures_in_a_batch(model.device)
+        self.pictures_at_once = max(4 * self._batch, 8)
+        self._run = run
         self._can_cache: bool | None = None
 
     def prepare(self, picture: Picture) -> _Prepared:
         assert picture.pixels is not None
         pixels = fit(picture.pixels, self._resize)
-        return _Prepared(pixels, self._inputs(pixels, _SAMPLE_CAPTION))
+        return _Prepared(pixels, self._template.start(pixels))
 
-    @torch.inference_mode()
-    def score(self, prepared: Sequence[_Prepared], captions: Sequence[Sequence[str]]) -> list[np.ndarray]:
-        scores = []
-        for picture, texts in zip(prepared, captions, strict=True):
-            if self._can_cache is None:
-                self._can_cache = self._cache_agrees(picture, texts[0])
-            margins = self._cached(picture, texts) if self._can_cache else self._whole(picture, texts)
-            scores.append(np.array(margins, np.float32))
-        return scores
+    def score(
+        self, prepared: Sequence[_Prepared], captions: Sequence[Sequence[Question]]
+    ) -> list[np.ndarray]:
+        worded = [[texts(self._prompt, question) for question in questions] for questions in captions]
+        with torch.no_grad(), self._two_answers():
+            margins = self._margins(
+                prepared, [[text for group in groups for text in group] for groups in worded]
+            )
+        return [
+            np.array([number([found[text] for text in group]) for group in groups], np.float32)
+            for found, groups in zip(margins, worded, strict=True)
+        ]
 
-    def _cache_agrees(self, picture: _Prepared, caption: str) -> bool:
+    def _margins(self, prepared: Sequence[_Prepared], worded: list[list[str]]) -> list[dict[str, float]]:
+        if self._can_cache is None:
+            self._can_cache = self._cache_agrees(prepared[0])
+        asked = [self._asked(*pair) for pair in zip(prepared, worded, strict=True)]
+        if self._can_cache:
+            list(self._run(self._fill_from_cache, self._batches(asked)))
+        for one, wanted in zip(asked, worded, strict=True):
+            for text in wanted:
+                if text not in one.margins:
+                    one.margins[text] = self._whole(one.picture, text)
+        return [one.margins for one in asked]
+
+    def _asked(self, picture: _Prepared, worded: list[str]) -> _Asked:
+        rests = {text: self._template.rest(self._template.tokens(text)) for text in worded}
+        return _Asked(picture, {text: rest for text, rest in rests.items() if rest}, {})
+
+    def _cache_agrees(self, picture: _Prepared) -> bool:
         """Some designs need the picture again at each step, or put it after the caption."""
-        (whole,) = self._whole(picture, [caption])
+        if is_smolvlm(self._model.config) and self._template.picture_is_in_start:
+            return True
+        text = self._template.sample
+        # Beside a longer question, so that the batch and its padding are tried too.
+        copies = [self._asked(picture, [text, f"{text} {text}"]) for _ in range(min(self._batch, 2))]
         try:
-            (cached,) = self._cached(picture, [caption])
+            self._fill_from_cache(copies)
         except (TypeError, ValueError, RuntimeError, AttributeError, IndexError):
             return False
-        return abs(whole - cached) <= max(1e-3, 32 * torch.finfo(self._model.dtype).eps)
+        allowed = max(1e-3, 32 * torch.finfo(self._model.dtype).eps)
+        return abs(self._whole(picture, text) - copies[-1].margins[text]) <= allowed
 
-    def _whole(self, picture: _Prepared, captions: Sequence[str]) -> list[float]:
-        return [self._margin(self._run(self._inputs(picture.pixels, caption))) for caption in captions]
+    def _batches(self, asked: list[_Asked]) -> list[list[_Asked]]:
+        """The longest work comes first, so that no core is left with it at the end."""
+        return alike_batches(
+            sorted((one for one in asked if one.rests), key=lambda one: -len(one.rests)),
+            lambda one: tuple(map(_layout, one.picture.start.values())),
+            lambda one: min(self._batch, _fitting(one.picture)),
+        )
 
-    def _cached(self, picture: _Prepared, captions: Sequence[str]) -> list[float]:
-        tokens = picture.inputs["input_ids"]
-        start = {
-            name: value[:, : -self._sample_rest] if np.shape(value) == tokens.shape else value
-            for name, value in picture.inputs.items()
-        }
-        output = self._run(start, use_cache=True)
-        name = "cache" if "cache" in output else "past_key_values"  # it depends on the library's version
-        rests = ({"input_ids": torch.tensor([self._tokens(caption)[self._start :]])} for caption in captions)
-        return [self._margin(self._run(rest, **{name: copy.deepcopy(output[name])})) for rest in rests]
+    @torch.no_grad()
+    def _fill_from_cache(self, batch: list[_Asked]) -> None:
+        starts = [one.picture.start for one in batch]
+        output = self._forward(
+            {name: _joined([start[name] for start in starts]) for name in starts[0]}, use_cache=True
+        )
+        keyword = "cache" if "cache" in output else "past_key_values"  # it depends on the library's version
+        asked = ([(owner, rest) for rest in one.rests.values()] for owner, one in enumerate(batch))
+        size = min(_QUESTIONS, _fitting(batch[0].picture)) // len(batch) * len(batch)
+        found: dict[Asked, float] = {}
+        for part in parts(asked, size):
+            part += part[:1] * (-len(part) % len(batch))  # Qwen spreads its pictures' offsets evenly
+            owners, rests = zip(*part, strict=True)
+            cache = copy.deepcopy(output[keyword])
+            cache.reorder_cache(torch.tensor(owners))
+            # No token attends to a later one, so padding at the end needs no mask.
+            tokens = pad_sequence([torch.tensor(rest) for rest in rests], True, self._template.answers[0])
+            logits = self._forward({"input_ids": tokens}, **{keyword: cache}, use_cache=True).logits
+            found |= zip(
+                part, self._leads(logits[range(len(part)), [len(rest) - 1 for rest in rests]]), strict=True
+            )
+        for owner, one in enumerate(batch):
+            one.margins.update({text: found[owner, rest] for text, rest in one.rests.items()})
 
-    def _run(self, inputs: Any, **keywords: Any) -> Any:
+    def _whole(self, picture: _Prepared, text: str) -> float:
+        return self._leads(self._forward(self._template.inputs(picture.pixels, text)).logits[:, -1])[0]
+
+    def _forward(self, inputs: dict[str, Any], **keywords: Any) -> Any:
         def placed(value: Any) -> Any:
             if not isinstance(value, Tensor):
                 return value
@@ -106,56 +172,48 @@ class Chat:
 
         return self._model(**{name: placed(value) for name, value in inputs.items()}, **keywords)
 
-    def _margin(self, output: Any) -> float:
-        yes, no = output.logits[0, -self._answer_length - 1].tolist()
-        return yes - no
+    def _leads(self, logits: Tensor) -> list[float]:
+        first, second = (logits if logits.shape[1] == 2 else logits[:, self._template.answers]).float().T
+        return (first - second).tolist()
 
-    def _inputs(self, pixels: Image.Image, caption: str) -> Any:
-        text = self._text(caption, "Yes")
-        begun = text.startswith(self._processor.tokenizer.bos_token or "\0")
-        return self._processor(
-            images=[pixels], text=[text], add_special_tokens=not begun, return_tensors="pt"
-        )
-
-    def _tokens(self, caption: str, answer: str = "Yes") -> list[int]:
-        return self._processor.tokenizer.encode(self._text(caption, answer), add_special_tokens=False)
-
-    def _text(self, caption: str, answer: str) -> str:
-        question = self.provenance["prompt"].replace("{caption}", caption)
-        chat = [
-            {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": question}]},
-            {"role": "assistant", "content": [{"type": "text", "text": answer}]},
-        ]
-        return self._processor.apply_chat_template(chat, tokenize=False, continue_final_message=True)
+    @contextmanager
+    def _two_answers(self) -> Iterator[None]:
+        """Made anew each time, as a model in training has new weights."""
+        layer = self._model.get_output_embeddings()
+        if type(layer) is nn.Linear:  # an adapter or a quantised layer is more than its `weight`
+            self._model.set_output_embeddings(_Answers(layer, self._template.answers))
+        try:
+            yield
+        finally:
+            self._model.set_output_embeddings(layer)
 
 
-def _shared_start(first: list[int], second: list[int]) -> list[int]:
-    return [
-        token for token, _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))
-    ]
+def _layout(value: Any) -> object:
+    if not isinstance(value, Tensor):
+        return id(value)
+    is_grid = value.ndim <= 2 and not value.is_floating_point()  # tokens, or a picture's rows and columns
+    return value.shape, tuple(value.flatten().tolist()) if is_grid else None
+
+
+def _joined(values: list[Any]) -> Any:
+    return torch.cat(values) if len(values) > 1 else values[0]
+
+
+def _fitting(picture: _Prepared) -> int:
+    return max(2, _CACHED_TOKENS // max(1, picture.start["input_ids"].shape[1]))
 
 
 def load_named(name: str, options: ModelOptions) -> Scorer:
     device = choose_device(options)
-    dtype = choose_dtype(options, device)
+    smolvlm = is_smolvlm(from_pretrained(AutoConfig, name, options))
+    dtype = choose_dtype(options, device, may_lower=smolvlm)  # no other design's accuracy has been measured
     processor = from_pretrained(AutoProcessor, name, options)
-    if not getattr(processor, "chat_template", None):
-        raise SetupError(
-            f"{name} has no chat template. Give its instruction-tuned version, or write a plug-in."
-        )
-    facts = {}
-    if getattr(processor.image_processor, "do_image_splitting", False):
-        # It would enlarge a 500-pixel photo into 13 or more tiles, at as many times the cost.
-        facts["image_splitting"] = processor.image_processor.do_image_splitting = False
-    model = load_pretrained(AutoModelForImageTextToText, name, options, dtype=dtype)
-    provenance = describe(
-        full_path(name),
-        "chat",
-        options,
-        weights=weights_hash(model),
-        prompt=options.prompt or PROMPT,
-        precision=dtype_name(dtype),
-        device=device.type,
-        **facts,
+    model = load_pretrained(
+        AutoModelForImageTextToText, name, options, dtype=torch.float32 if smolvlm else dtype
     )
-    return Chat(model.to(device), processor, options, provenance)
+    facts = {"weights": weights_hash(model), "precision": dtype_name(dtype)}
+    model.to(device)
+    if smolvlm:
+        speed_up(model, dtype)
+    run = CpuLanes() if smolvlm and device.type == "cpu" else map
+    return Chat(model, processor, full_path(name), options, run, **facts)

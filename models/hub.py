@@ -23,18 +23,22 @@ _LOADING_ERRORS = (OSError, ValueError, ImportError, RuntimeError, pickle.Unpick
 
 def load_by_name(name: str, options: ModelOptions) -> Scorer:
     config = from_pretrained(AutoConfig, name, options)
-    remote_classes = getattr(config, "auto_map", {})
     if config.model_type in _MATCHING_HEADS:
         family = FAMILIES[config.model_type]
-    elif (
-        type(config) in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
-        or "AutoModelForImageTextToText" in remote_classes
-    ):
+    elif is_chat(config):
         family = FAMILIES["chat"]
     else:
         family = FAMILIES["siglip" if "siglip" in config.model_type else "clip"]
     family.check(options, by_name=True)
     return family.loader("load_dual_encoder" if family.module == "dual_hf" else "load_named")(name, options)
+
+
+def is_chat(config: Any) -> bool:
+    remote_classes = getattr(config, "auto_map", {})
+    return (
+        type(config) in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+        or "AutoModelForImageTextToText" in remote_classes
+    )
 
 
 def from_pretrained(cls: Any, name: str, options: ModelOptions, **keywords: Any) -> Any:

@@ -1,5 +1,7 @@
 """Turn `--model` into a `Scorer`. torch is imported only when a model is loaded."""
 
+from typing import Any
+
 from .choice import choose
 from .interface import ModelOptions, Scorer
 
@@ -17,3 +19,10 @@ def load_model(model: str | object, options: ModelOptions) -> Scorer:
 
         return load_by_name(choice.target, options)
     return choice.family.loader("load")(choice.target, options)
+
+
+def wrap_model(model: Any, processor: Any, options: ModelOptions) -> Scorer | None:
+    """A chat or matching model that is in memory, used as it is; None for a model of any other kind."""
+    from .borrowed import borrow
+
+    return borrow(model, processor, options)

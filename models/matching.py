@@ -6,27 +6,24 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.func import functional_call
 from torch.nn.utils.rnn import pad_sequence
 
 from ..storage.pictures import fit
+from .batches import Asked, Tokens, alike_batches, parts, pictures_in_a_batch
 from .hardware import choose_device, choose_dtype, dtype_name
 from .interface import ModelOptions, Picture
 from .onednn import speed_up_linears
 from .provenance import describe, full_path
 from .weights import weights_hash
 
-_CAPTIONS_AT_ONCE = 32
+_CAPTIONS_AT_ONCE = 32  # for one picture; four times as many for several
 # Processors that round each side down to whole patches leave nothing of a thinner picture.
 _LONGEST_SHAPE = 14
 
-Tokens = tuple[int, ...]
-
 
 class Matcher(nn.Module):
-    """A family's network, split so that the picture's part runs once for all of its captions.
-
-    Captions are batched within one picture, so no other picture can move a score, even by rounding.
-    """
+    """A family's network, split so that the picture's part runs once for all of its captions."""
 
     head: nn.Module
     match_class = 1
@@ -52,8 +49,12 @@ class Matcher(nn.Module):
         return (self.tokenizer.cls_token_id, *words, self.tokenizer.sep_token_id)
 
     def fuse(self, encoded: Any, tokens: Tensor, mask: Tensor) -> Tensor:
-        """The head's input for one picture and each of its padded captions."""
+        """The head's input for each padded caption, with one picture for all or one for each."""
         raise NotImplementedError
+
+    def pick(self, encoded: Any, pictures: Tensor) -> Any:
+        """These pictures of an encoded batch."""
+        return encoded[pictures]
 
     def word_pieces(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True, verbose=False)
@@ -71,53 +72,82 @@ class PixelMatcher(Matcher):
         pixels = pixels.resize((max(pixels.width, shortest), max(pixels.height, shortest)))
         return self.processor(pixels, return_tensors="pt")["pixel_values"]
 
+    def placed(self, pixels: Tensor) -> Tensor:
+        return pixels.to(next(self.parameters()))
+
 
 class MatchingScorer:
     """A `Scorer` whose score is the log-odds of a match, which does not saturate as a probability does."""
 
-    def __init__(self, matcher: Matcher, name: str, family: str, options: ModelOptions, **facts: Any) -> None:
-        self._options = options
-        self._device = choose_device(options)
-        self._dtype = choose_dtype(options, self._device)
+    def __init__(
+        self,
+        matcher: Matcher,
+        name: str,
+        family: str,
+        options: ModelOptions,
+        borrowed: bool = False,
+        **facts: Any,
+    ) -> None:
+        """A `borrowed` network is the caller's, and is used as it is."""
+        self.matcher, self._options = matcher, options
+        if borrowed:
+            self._device, self._dtype = matcher.device, next(matcher.parameters()).dtype
+        else:
+            self._device = choose_device(options)
+            self._dtype = choose_dtype(options, self._device)
+            facts["weights"] = weights_hash(matcher)
+            matcher.eval().to(self._device)
+            if self._dtype == torch.float32:
+                speed_up_linears(matcher)
         self.provenance = describe(
             name if options.checkpoint else full_path(name),
             family,
             options,
-            weights=weights_hash(matcher),
             precision=dtype_name(self._dtype),
             device=self._device.type,
             crop=matcher.crop if options.resize == "model" else None,
             **facts,
         )
-        self.matcher = matcher.eval().to(self._device)
-        if self._dtype == torch.float32:
-            speed_up_linears(matcher)
+        self._batch = pictures_in_a_batch(self._device) if isinstance(matcher, PixelMatcher) else 1
+        self.pictures_at_once = 4 * self._batch
 
     def prepare(self, picture: Picture) -> Any:
         return self.matcher.prepare(picture, self._options)
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def score(self, prepared: Sequence[Any], captions: Sequence[Sequence[str]]) -> list[np.ndarray]:
-        return [self._score_picture(*pair) for pair in zip(prepared, captions, strict=True)]
+        scores: dict[int, np.ndarray] = {}
+        numbers = range(len(prepared))
+        for batch in alike_batches(
+            numbers, lambda n: getattr(prepared[n], "shape", None), lambda _: self._batch
+        ):
+            found = self._score_batch([prepared[n] for n in batch], [captions[n] for n in batch])
+            scores |= zip(batch, found, strict=True)
+        return [scores[number] for number in numbers]
 
-    def _score_picture(self, prepared: Any, captions: Sequence[str]) -> np.ndarray:
+    def _score_batch(self, prepared: list[Any], captions: list[Sequence[str]]) -> list[np.ndarray]:
+        several = len(prepared) > 1
         with self._precision():
-            encoded = self.matcher.encode(prepared)
-        tokens = [self.matcher.tokenize(caption, encoded) for caption in captions]
-        # Captions that the model can't tell apart must tie exactly, not differ by rounding.
-        distinct = sorted(set(tokens), key=lambda ids: (len(ids), ids))
-        margins: dict[Tokens, float] = {}
-        for start in range(0, len(distinct), _CAPTIONS_AT_ONCE):
-            batch = distinct[start : start + _CAPTIONS_AT_ONCE]
-            margins |= zip(batch, self._margins(encoded, batch).tolist(), strict=True)
-        return np.array([margins[ids] for ids in tokens], np.float32)
+            encoded = self.matcher.encode(torch.cat(prepared) if several else prepared[0])
+        asked = [
+            [(owner, self.matcher.tokenize(caption, encoded)) for caption in texts]
+            for owner, texts in enumerate(captions)
+        ]
+        margins: dict[Asked, float] = {}
+        for part in parts(asked, _CAPTIONS_AT_ONCE * (4 if several else 1)):
+            owners, tokens = zip(*part, strict=True)
+            shown = self.matcher.pick(encoded, torch.tensor(owners)) if several else encoded
+            margins |= zip(part, self._margins(shown, tokens).tolist(), strict=True)
+        return [np.array([margins[one] for one in group], np.float32) for group in asked]
 
-    def _margins(self, encoded: Any, batch: list[Tokens]) -> Tensor:
+    def _margins(self, encoded: Any, batch: Sequence[Tokens]) -> Tensor:
         padded = pad_sequence([torch.tensor(ids) for ids in batch], True, -1).to(self._device)
         mask = padded >= 0
         with self._precision():
             pooled = self.matcher.fuse(encoded, padded.where(mask, self.matcher.tokenizer.pad_token_id), mask)
-        return log_odds(self.matcher.head(pooled.float()), self.matcher.match_class)
+        # In float32, as a lower precision would round margins into ties.
+        weights = {name: weight.float() for name, weight in self.matcher.head.named_parameters()}
+        return log_odds(functional_call(self.matcher.head, weights, pooled.float()), self.matcher.match_class)
 
     def _precision(self) -> torch.autocast:
         lower = self._dtype != torch.float32

@@ -45,13 +45,13 @@ class Vilt(PixelMatcher):
         self.vilt, self.head = vilt, head
 
     def encode(self, prepared: Tensor) -> Tensor:
-        pixels = prepared.to(self.device)
+        pixels = self.placed(prepared)
         embedded, _, (places, (_, columns)) = self.vilt.embeddings.visual_embed(
             pixels, torch.ones_like(pixels[:, 0]), max_image_length=-1
         )
         # The patches come shuffled, which would make the rounding differ from run to run.
-        order = (places[0, :, 0] * columns + places[0, :, 1]).argsort()
-        return torch.cat([embedded[:, :1], embedded[:, 1:][:, order]], dim=1)
+        order = (places[..., 0] * columns + places[..., 1]).argsort().to(embedded.device)
+        return torch.cat([embedded[:, :1], embedded[:, 1:].take_along_dim(order[..., None], 1)], dim=1)
 
     def fuse(self, encoded: Tensor, tokens: Tensor, mask: Tensor) -> Tensor:
         patches = encoded.expand(len(tokens), -1, -1)
@@ -82,6 +82,10 @@ def load(family: str, options: ModelOptions) -> Scorer:
 
 def load_named(name: str, options: ModelOptions) -> Scorer:
     model = load_pretrained(ViltForImageAndTextRetrieval, name, options, spare=SPARE)
-    processor = from_pretrained(AutoProcessor, name, options)
-    matcher = Vilt(processor.tokenizer, processor.image_processor, model.vilt, model.rank_output)
-    return MatchingScorer(matcher, name, "vilt", options)
+    return MatchingScorer(
+        of_stock_class(model, from_pretrained(AutoProcessor, name, options)), name, "vilt", options
+    )
+
+
+def of_stock_class(model: ViltForImageAndTextRetrieval, processor: Any) -> Vilt:
+    return Vilt(processor.tokenizer, processor.image_processor, model.vilt, model.rank_output)

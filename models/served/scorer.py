@@ -46,7 +46,6 @@ class Served:
             base_url=base_url,
             max_tokens=max_tokens,
             precision=None,
-            concurrency=None,
         )
         self._journal = Journal()
         self._pool: ThreadPoolExecutor | None = None

@@ -5,6 +5,7 @@ import json
 from types import SimpleNamespace
 
 import numpy as np
+import torch
 from PIL import Image
 
 from vlfoil.models.interface import Picture
@@ -72,3 +73,36 @@ def write_features(folder, layout, numbers=range(12)):
 
 def scores(scorer, pictures, captions=CAPTIONS):
     return np.array(scorer.score([scorer.prepare(one) for one in pictures], [captions] * len(pictures)))
+
+
+def assert_batches_change_nothing(scorer, module):
+    """Batch as on a GPU: pictures of two shapes, with unlike numbers of captions. `module` reads pictures."""
+    pictures = [picture(0), picture(1), picture(3), picture(6)]
+    prepared, captions = (
+        list(map(scorer.prepare, pictures)),
+        [CAPTIONS, CAPTIONS[1:], CAPTIONS[:1], CAPTIONS[::-1]],
+    )
+    alone, passes = scorer.score(prepared, captions), []
+    module.register_forward_hook(lambda *_: passes.append(1))
+    scorer._batch = 16
+    together = scorer.score(prepared, captions)
+    assert len(passes) <= 2
+    np.testing.assert_allclose(np.concatenate(together), np.concatenate(alone), atol=1e-4)
+
+
+def assert_borrowed_as_it_is(model, scorer, wanted):
+    """Scores are `wanted`, follow the weights as they change, and leave the model's parts in place."""
+    parts, weights = (
+        list(model.named_modules()),
+        {key: value.clone() for key, value in model.state_dict().items()},
+    )
+    np.testing.assert_allclose(scores(scorer, [picture(0)]), wanted, atol=1e-4)
+    assert list(model.named_modules()) == parts
+    assert all(torch.equal(value, weights[key]) for key, value in model.state_dict().items())
+    model.load_state_dict({key: value * 2 for key, value in weights.items()})
+    assert not np.allclose(scores(scorer, [picture(0)]), wanted, atol=1e-3)
+    model.load_state_dict(weights)
+
+
+def patch_layer(model):
+    return next(part for part in model.modules() if isinstance(part, torch.nn.Conv2d | torch.nn.Conv3d))

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 import torch
@@ -5,17 +7,25 @@ import transformers as hf
 from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from vlfoil.models.interface import ModelOptions, Picture
-from vlfoil.models.loading import load_model
+from vlfoil.models import hardware
+from vlfoil.models.interface import ModelOptions, Pair, Picture
+from vlfoil.models.loading import load_model, wrap_model
 from vlfoil.schemas.errors import SetupError
 
 from . import layouts
-from .inputs import CAPTIONS, picture, scores
+from .inputs import (
+    CAPTIONS,
+    assert_batches_change_nothing,
+    assert_borrowed_as_it_is,
+    patch_layer,
+    picture,
+    scores,
+)
 
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 PROMPT = "is {caption} true"
 SPECIAL = ("<pad>", "<bos>", "<end>", "<open>", "<close>", "<image>", "<video>")
-TOKENS = (*SPECIAL, "?", "user", "assistant", "Yes", "No", "is", "true", *layouts.WORDS)
+TOKENS = (*SPECIAL, "?", "user", "assistant", "Yes", "No", "A", "B", "is", "true", *layouts.WORDS)
 SIZES = {"hidden_size": 32, "intermediate_size": 24, "num_hidden_layers": 2, "num_attention_heads": 2}
 TEXT = SIZES | {"vocab_size": len(TOKENS), "num_key_value_heads": 2, "bos_token_id": 1, "eos_token_id": 2}
 VISION = SIZES | {"image_size": 32, "patch_size": 8}
@@ -47,6 +57,19 @@ def llava(order=""):
     return config, hf.LlavaProcessor(
         images, word_tokenizer(), 8, "default", template("<image>", order), num_additional_image_tokens=1
     )
+
+
+def smolvlm():
+    config = hf.Idefics3Config(
+        vision_config=VISION, text_config=TEXT | {"model_type": "llama"}, image_token_id=5, pad_token_id=0
+    )
+    images = hf.Idefics3ImageProcessorPil(
+        max_image_size={"longest_edge": 32}, size={"longest_edge": 32}, do_image_splitting=False
+    )
+    tokenizer = word_tokenizer()
+    processor = hf.Idefics3Processor(images, tokenizer, 4, template("<image>"))
+    config.text_config.vocab_size = len(tokenizer)  # with the processor's own marks
+    return config, processor
 
 
 def picture_last():
@@ -102,10 +125,13 @@ def plain_margin(model, processor, pixels, question, answers):
     return (logits[yes] - logits[no]).item()
 
 
-@pytest.mark.parametrize("design", [llava, gemma, qwen, picture_last])
+@pytest.mark.parametrize("design", [llava, smolvlm, gemma, qwen, picture_last])
 def test_the_score_is_yes_less_no_and_the_picture_is_read_once(design, tmp_path):
     model, processor = save(design(), tmp_path)
-    scorer, pictures = load_model(tmp_path, ModelOptions(prompt=PROMPT)), [picture(0), picture(1, (60, 120))]
+    scorer, pictures = (
+        load_model(tmp_path, ModelOptions(prompt=PROMPT, precision="float32")),
+        [picture(0), picture(1, (60, 120))],
+    )
     wanted = [
         [plain_margin(model, processor, one.pixels, f"is {text} true", ("Yes", "No")) for text in CAPTIONS]
         for one in pictures
@@ -114,18 +140,44 @@ def test_the_score_is_yes_less_no_and_the_picture_is_read_once(design, tmp_path)
     assert (scorer.provenance["family"], scorer.provenance["prompt"]) == ("chat", PROMPT)
 
     passes = []
-    patches = next(
-        part for part in scorer._model.modules() if isinstance(part, torch.nn.Conv2d | torch.nn.Conv3d)
-    )
-    patches.register_forward_hook(lambda *_: passes.append(1))
+    patch_layer(scorer._model).register_forward_hook(lambda *_: passes.append(1))
     scores(scorer, pictures[:1])
     assert len(passes) == (len(CAPTIONS) if design is picture_last else 1)
+    if design is not picture_last:
+        assert_batches_change_nothing(scorer, patch_layer(scorer._model))
+    assert_borrowed_as_it_is(model, wrap_model(model, processor, ModelOptions(prompt=PROMPT)), wanted[:1])
+
+
+def test_a_choice_earns_half_a_point_for_each_order(tmp_path):
+    model, processor = save(llava(), tmp_path)
+    shown, pairs = picture(0), [Pair(*pair) for pair in permutations(layouts.WORDS[:5], 2)]
+    leads = {(a, b): plain_margin(model, processor, shown.pixels, f"is A {a} B {b}", "AB") for a, b in pairs}
+    # A random model always gives one letter, so even the odds.
+    middle = np.median(list(leads.values()))
+    model.lm_head.bias = torch.nn.Parameter(
+        torch.tensor([middle * (token == "B") for token in TOKENS]).float()
+    )
+    scorer = wrap_model(model, processor, ModelOptions(prompt="is A {a} B {b}"))
+    picks_a = {pair: int(lead > middle) for pair, lead in leads.items()}
+    wanted = [(picks_a[true, false] + (not picks_a[false, true])) / 2 for true, false in pairs]
+    assert scorer.provenance["ask"] == "choice" and set(wanted) == {0, 0.5, 1}
+    assert scores(scorer, [shown], pairs).tolist() == [wanted]
 
 
 def test_margins_are_not_rounded_to_a_lower_precision(tmp_path):
     save(llava(), tmp_path)
     found = torch.tensor(scores(load_model(tmp_path, ModelOptions(precision="bfloat16")), [picture(0)]))
     assert (found.half().float() != found).all()
+
+
+@pytest.mark.parametrize(("design", "precision"), [(smolvlm, "bfloat16"), (llava, "float32")])
+def test_auto_lowers_the_precision_only_where_that_was_measured(design, precision, tmp_path, monkeypatch):
+    monkeypatch.setattr(hardware, "_is_faster_in_bfloat16", lambda device: True)
+    save(design(), tmp_path)
+    auto, exact = (load_model(tmp_path, ModelOptions(precision=name)) for name in ("auto", "float32"))
+    assert auto.provenance == exact.provenance | {"precision": precision}
+    gap = np.abs(scores(auto, [picture(0)]) - scores(exact, [picture(0)])).max()
+    assert (0 < gap < 0.1) if design is smolvlm else gap == 0
 
 
 def test_a_model_without_a_chat_template_is_refused(tmp_path):
@@ -137,13 +189,14 @@ def test_a_model_without_a_chat_template_is_refused(tmp_path):
 
 
 def test_real_smolvlm_tells_red_from_blue_with_its_own_logits():
+    # A quarter of the side is a sixteenth of the tower's work.
+    small = {"max_image_size": {"longest_edge": 128}, "image_seq_len": 4, "do_image_splitting": False}
+    processor = hf.AutoProcessor.from_pretrained(SMOLVLM, **small)
+    model = hf.AutoModelForImageTextToText.from_pretrained(SMOLVLM, dtype=torch.float32)
     red = Picture("red.png", "red.png", None, Image.new("RGB", (64, 64), "red"))
-    scorer = load_model(SMOLVLM, ModelOptions())
+    scorer = wrap_model(model, processor, ModelOptions())
     true, false = scores(scorer, [red], ["the color red", "the color blue"])[0]
     assert true > false
-    assert scorer._can_cache
-    model = hf.AutoModelForImageTextToText.from_pretrained(SMOLVLM, dtype=torch.float32)
-    processor = hf.AutoProcessor.from_pretrained(SMOLVLM, do_image_splitting=False)
     question = scorer.provenance["prompt"].format(caption="the color blue")
     assert false == pytest.approx(
         plain_margin(model, processor, red.pixels, question, (" Yes", " No")), abs=1e-3

@@ -10,7 +10,7 @@ import torch
 from vlfoil.schemas.errors import InputError, OptionError
 
 from . import layouts, plain
-from .inputs import CAPTIONS, detections, picture, scores
+from .inputs import CAPTIONS, assert_batches_change_nothing, detections, patch_layer, picture, scores
 
 LAYOUTS = {
     "albef": layouts.albef(),
@@ -140,6 +140,11 @@ def test_the_pictures_side_runs_once_for_any_number_of_captions(load, family):
     np.testing.assert_allclose(
         together[-3:], [scores(scorer, PICTURES[:1], [c])[0, 0] for c in CAPTIONS], atol=1e-5
     )
+
+
+def test_albefs_pictures_may_be_batched(load):
+    scorer = load("albef", weights_of("albef"))
+    assert_batches_change_nothing(scorer, patch_layer(scorer.matcher))
 
 
 def test_a_sure_model_does_not_saturate_into_ties(load):

@@ -1,5 +1,6 @@
 """Families in the Hugging Face layout, against the stock classes."""
 
+import copy
 import json
 import shutil
 
@@ -10,11 +11,19 @@ import transformers as hf
 from safetensors.torch import load_file, save_file
 
 from vlfoil.models.interface import ModelOptions
-from vlfoil.models.loading import load_model
+from vlfoil.models.loading import load_model, wrap_model
 from vlfoil.schemas.errors import InputError, OptionError, SetupError
 
 from . import layouts, plain
-from .inputs import CAPTIONS, detections, picture, scores
+from .inputs import (
+    CAPTIONS,
+    assert_batches_change_nothing,
+    assert_borrowed_as_it_is,
+    detections,
+    patch_layer,
+    picture,
+    scores,
+)
 
 SIZES = {"hidden_size": 64, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 24}
 TEXT = SIZES | {"vocab_size": len(layouts.VOCABULARY), "pad_token_id": 0, "max_position_embeddings": 40}
@@ -73,6 +82,19 @@ def test_each_layer_that_sees_only_the_picture_sees_it_once(stock):
             )
     scores(scorer, PICTURES[:1])
     assert sizes == [1] * (4 if scorer.provenance["family"] == "bridgetower" else 1)
+
+
+def test_pictures_may_be_batched(stock):
+    scorer = load_model(stock[2], ModelOptions())
+    assert_batches_change_nothing(scorer, patch_layer(scorer.matcher))
+
+
+def test_a_model_in_memory_is_used_as_it_is(stock):
+    model, processor, folder = stock
+    wanted = scores(load_model(folder, ModelOptions()), PICTURES[:1])
+    assert_borrowed_as_it_is(model, wrap_model(model, processor, ModelOptions()), wanted)
+    halved = wrap_model(copy.deepcopy(model).bfloat16(), processor, ModelOptions())
+    np.testing.assert_allclose(scores(halved, PICTURES[:1]), wanted, atol=0.3)
 
 
 def test_misfits_in_a_folder_are_named(stock, tmp_path):

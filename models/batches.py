@@ -1,0 +1,36 @@
+"""Which pictures and captions a chat or matching model reads together."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from typing import TypeVar
+
+import torch
+
+Item = TypeVar("Item")
+Tokens = tuple[int, ...]
+Asked = tuple[int, Tokens]  # a picture's number in its batch, and a caption
+
+
+def pictures_in_a_batch(device: torch.device) -> int:
+    """On a CPU one picture fills the cores, and then no other picture can move its scores, even by rounding."""
+    return 1 if device.type == "cpu" else 16
+
+
+def alike_batches(
+    items: Iterable[Item], layout: Callable[[Item], Hashable], size: Callable[[Item], int]
+) -> list[list[Item]]:
+    """Batches of items with one layout, which need no padding."""
+    alike = defaultdict(list)
+    for item in items:
+        alike[layout(item)].append(item)
+    batches = []
+    for group in alike.values():
+        most = size(group[0])
+        batches += [group[first : first + most] for first in range(0, len(group), most)]
+    return batches
+
+
+def parts(asked: Iterable[Iterable[Asked]], size: int) -> list[list[Asked]]:
+    """Batches of like length. Captions that a model can't tell apart come once, so that they tie exactly."""
+    distinct = sorted({one for group in asked for one in group}, key=lambda one: (len(one[1]), one))
+    return [distinct[first : first + size] for first in range(0, len(distinct), size)]
