@@ -23,6 +23,7 @@ from vlfoil.models.albef import KEYS, Albef
 from vlfoil.models.interface import ModelOptions, Picture
 from vlfoil.models.loading import load_model
 from vlfoil.models.matching import MatchingScorer, log_odds
+from vlfoil.scoring.questions import Questionnaire
 from vlfoil.scoring.score_loop import score_rows
 from vlfoil.storage.pictures import Pictures
 
@@ -44,7 +45,7 @@ def write_random_checkpoint(path: Path) -> None:
 def shared(scorer: MatchingScorer, rows: pa.Table, pictures: Pictures) -> pa.Table:
     """The loop of `vlfoil score`."""
     steps = score_rows(
-        rows, scorer, lambda image, key: Picture(image, key, None, pictures.load(image)), COLUMNS
+        rows, scorer, lambda image, key: Picture(image, key, None, pictures.load(image)), Questionnaire()
     )
     return pa.concat_tables(step.scores for step in steps)
 

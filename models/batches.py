@@ -12,7 +12,7 @@ Asked = tuple[int, Tokens]  # a picture's number in its batch, and a caption
 
 
 def pictures_in_a_batch(device: torch.device) -> int:
-    """On a CPU one picture fills the cores, and then no other picture can move its scores, even by rounding."""
+    """On a CPU one picture is enough work, and then no other can move its scores, even by rounding."""
     return 1 if device.type == "cpu" else 16
 
 

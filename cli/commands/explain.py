@@ -7,7 +7,7 @@ from ..model_arguments import add_model_arguments, model_keywords
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--image", required=True, metavar="FILE", help="the picture")
+    add("--image", required=True, metavar="FILE", help="the picture; flipped/FILE flips it")
     add("--caption", required=True, metavar="TEXT", help="a caption of the picture")
     add("--word", required=True, help="the word or phrase of the caption to look for")
     add("--out", required=True, metavar="FILE", help="the PNG file to write")
@@ -27,6 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
             **keywords,
             **model_keywords(arguments),
             on_progress=lambda done, total: update(done, total, "Hiding parts"),
+            on_message=say,
         )
     if (heatmap.heat > 0).any():
         x, y = heatmap.hottest

@@ -69,7 +69,7 @@ class Endpoint:
             raise VlfoilError("The run was stopped.")
 
     def _post(self, messages: list[Any], log_probabilities: bool) -> Reply:
-        settings = self._settings | {"logprobs": True}
+        settings: dict[str, Any] = self._settings | {"logprobs": True}
         if not log_probabilities:
             del settings["logprobs"], settings["top_logprobs"]
         try:

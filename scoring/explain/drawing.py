@@ -3,7 +3,6 @@
 import io
 import textwrap
 import warnings
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +10,6 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from PIL import Image
 
 from ...storage.outputs import MARK
 from .occlusion import Heatmap
@@ -54,15 +52,6 @@ def draw(heatmap: Heatmap, word: str, model: str) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing from font")  # it is drawn as a box
         figure.savefig(file, format="png", dpi=_DOTS_PER_INCH, metadata={"Software": MARK})
     return file.getvalue()
-
-
-def is_heatmap(path: Path) -> bool:
-    """Whether `draw` made this file, so that it may be overwritten."""
-    try:
-        with Image.open(path) as image:
-            return image.info.get("Software") == MARK
-    except (OSError, Image.DecompressionBombError):
-        return False
 
 
 def _meaning(heatmap: Heatmap, word: str) -> str:

@@ -18,11 +18,12 @@ from vlfoil.scoring.explain.words import replace_word
 from ..scoring.score_helpers import Answers
 from . import layouts, plain
 from .inputs import detections, picture
+from .mock_server import completion, serve, yes
 from .test_plugins import DOCUMENTED
 
 CAPTION = "a red circle and a blue square"
-CIRCLE, SQUARE = (30, 40, 190, 200), (260, 250, 410, 400)
-SIDE = 448
+CIRCLE, SQUARE = (15, 20, 95, 100), (130, 125, 205, 200)
+SIDE = 224
 
 
 @pytest.fixture
@@ -51,19 +52,13 @@ class ReadsFiles:
         return {"probs": [[0.5 - red, 0.5 + red] for red in reds]}
 
 
-def test_real_siglip_finds_each_thing(shapes, monkeypatch):
-    siglip = load_model("google/siglip-base-patch16-224", ModelOptions())
-    encode, known = siglip._encode_images, {}
-
-    def encode_once(images):  # both words are measured on the same masked pictures
-        key = hash(b"".join(image["pixel_values"].numpy().tobytes() for image in images))
-        return known[key] if key in known else known.setdefault(key, encode(images))
-
-    monkeypatch.setattr(siglip, "_encode_images", encode_once)
+def test_real_siglip_finds_each_thing(shapes):
+    siglip, shown = (
+        load_model("google/siglip-base-patch16-224", ModelOptions()),
+        Picture("", "", None, shapes),
+    )
     for word, box in (("circle", CIRCLE), ("square", SQUARE)):
-        assert lies_in(
-            occlude(siglip, Picture("", "", None, shapes), CAPTION, replace_word(CAPTION, word)), box
-        )
+        assert lies_in(occlude(siglip, shown, CAPTION, replace_word(CAPTION, word), grid=2), box)
 
 
 @pytest.mark.parametrize(
@@ -79,11 +74,9 @@ def test_a_plugins_heat_lies_on_what_it_reads(shapes, model, caption, word, box)
     assert lies_in(vlfoil.explain(model, "shapes.png", caption, word, "heat.png"), box)
 
 
-@pytest.mark.parametrize(
-    "box", [(0, 0, 120, 60), (480, 240, 600, 300), (240, 0, 360, 70), (250, 120, 350, 180)]
-)
+@pytest.mark.parametrize("box", [(0, 0, 40, 20), (160, 80, 200, 100), (80, 0, 120, 23), (83, 40, 117, 60)])
 def test_a_thing_at_the_edge_of_a_wide_picture_is_found(shapes, box):
-    image = Image.new("RGB", (600, 300), "white")
+    image = Image.new("RGB", (200, 100), "white")
     image.paste("red", box)
     image.save("wide.png")
     assert lies_in(vlfoil.explain("colours.py:Colours", "wide.png", "red thing", "red", "heat.png"), box)
@@ -104,6 +97,33 @@ def test_the_command_draws_the_heat_on_the_thing_and_overwrites_only_its_own_fil
 
     assert main([*command, "--out", "shapes.png"]) == 1
     assert Image.open("shapes.png").tobytes() == shapes.tobytes()
+
+
+@pytest.mark.parametrize("image", ["flipped/shapes.png", "{}/flipped/shapes.png", "flipped/{}/shapes.png"])
+def test_a_flipped_picture_has_its_heat_on_the_other_side(shapes, tmp_path, image):
+    left, top, right, bottom = CIRCLE
+    (tmp_path / "photos").mkdir()
+    shapes.save("photos/shapes.png")
+    heatmap = vlfoil.explain(ReadsFiles, image.format("photos"), CAPTION, "red", "heat.png", grid=3)
+    assert lies_in(heatmap, (SIDE - right, top, SIDE - left, bottom))
+
+
+def test_a_served_model_needs_log_probabilities(shapes):
+    def sees_red(request):
+        red = np.all(np.asarray(request.pixels) == (255, 0, 0), axis=2).mean()
+        return yes(0.5 + red / 4 * ("red" in request.text))
+
+    given, said = ("openai:mock", "shapes.png", CAPTION, "red", "heat.png"), []
+    with serve(sees_red) as server:
+        assert lies_in(vlfoil.explain(*given, grid=2, base_url=server.url, on_message=said.append), CIRCLE)
+    assert "18 requests" in said[0] and len(server.requests) <= 18 + 1
+    with (
+        serve(lambda _: completion("Yes")) as server,
+        pytest.raises(OptionError, match="no log-probabilities"),
+    ):
+        vlfoil.explain(*given, base_url=server.url)
+    with pytest.raises(OptionError, match="sends no requests"):
+        Explainer.from_provenance({"name": "openai:mock", "family": "served", "base_url": server.url})
 
 
 def test_a_model_that_ignores_the_picture_has_no_heat(shapes):
@@ -141,6 +161,8 @@ def test_words_are_taken_whole():
         ({"word": " "}, OptionError, "not a word of the caption"),
         ({"foil": "Red"}, OptionError, "same as --word"),
         ({"grid": 1}, OptionError, "--grid"),
+        ({"model": "some/chat", "ask": "choice"}, OptionError, "score for each caption"),
+        ({"model": "some/lxmert", "features": ".", "image": "flipped/shapes.png"}, OptionError, "flipped"),
         ({"out": "heat.jpg"}, OptionError, "PNG"),
         ({"image": "colours.py"}, InputError, "unreadable"),
         ({"model": Answers(lambda *_: float("nan"))}, VlfoilError, "NaN"),
