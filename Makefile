@@ -67,7 +67,7 @@ CLUSTER_FLAGS = $(call flag,runner,$(RUNNER)) $(call flag,project,$(PROJECT)) $(
 BUILD_NEEDS = $(INSTALLED) $(if $(ON_DATAFLOW)$(findstring gs://,$(DATA) $(OUT) $(IMAGES)),$(INSTALLED)+gcp) \
 	$(if $(findstring s3://,$(DATA) $(OUT) $(IMAGES)),$(INSTALLED)+aws)
 
-.PHONY: corpus download benchmark benchmark-matched test lint bench hidden-labels check-gpu fuzz lexicon install
+.PHONY: corpus download benchmark benchmark-matched test lint bench hidden-labels check-gpu harnesses fuzz lexicon install
 .NOTPARALLEL:
 
 # Build DATA into OUT. With no DATA, the packaged sample.
@@ -119,6 +119,10 @@ hidden-labels: $(INSTALLED)+bench
 # Compare builds and score runs on CUDA with the CPU's.
 check-gpu: $(INSTALLED)+bench
 	$(BIN)/python -m benchmarks.check_gpu $(ARGS)
+
+# Run MTEB, lmms-eval and VLMEvalKit on an export, each in an environment of its own.
+harnesses: $(INSTALLED)+bench
+	$(BIN)/python -m benchmarks.harnesses $(ARGS)
 
 # Fuzz the JSON splitter and the parser of SWiG's abstracts.
 fuzz: ARGS = -max_total_time=120

@@ -1,5 +1,6 @@
 """What `vlfoil build` says when it ends."""
 
+from collections import Counter
 from collections.abc import Mapping
 from shlex import quote
 
@@ -9,6 +10,7 @@ from ..schemas.taxonomy import CELLS
 from .console import print_table, say, warn
 
 _RULES_OF_A_DROP = 4  # that are shown; the manifest has them all
+_UNREAD_KEY = "unread_key:"
 _UNUSABLE_PICTURES = {"missing": "missing", "unreadable": "unreadable", "other_shape": "of another shape"}
 _MENDED_PICTURES = {"turned": "turned by their EXIF tag", "resized": "resized since they were annotated"}
 
@@ -111,11 +113,14 @@ def _print_records(manifest: Manifest, out: str) -> None:
     for name, entry in manifest.inputs.items():
         if entry["rejected"]:
             warn(f"{name}: {entry['rejected']:,} of {entry['read']:,} rejected; see {folder}.")
-    if noted := sum(sum(entry["notes"].values()) for entry in manifest.inputs.values()):
-        say(f"{noted:,} pieces of used records were mended or left out; the manifest's `inputs` says why.")
+    notes = sum((Counter(entry["notes"]) for entry in manifest.inputs.values()), Counter[str]())
+    if unread := sorted(note for note in notes if note.startswith(_UNREAD_KEY)):
+        warn(f"Keys that are not read: {', '.join(note.removeprefix(_UNREAD_KEY) for note in unread)}.")
+    if noted := _by_name({note: count for note, count in notes.most_common() if note not in unread}):
+        say(f"Mended or left out in used records: {noted}.")
     _warn_of_ignored(manifest)
 
 
 def _warn_of_ignored(manifest: Manifest) -> None:
     if manifest.ignored:
-        warn(f"Not read, as no reader knows their names: {', '.join(manifest.ignored)}.")
+        warn(f"Not read, as they are in no known format: {', '.join(manifest.ignored)}.")

@@ -11,7 +11,7 @@ from ..schemas.errors import OptionError, SetupError
 from ..schemas.manifest import Manifest
 from ..schemas.options import EMBEDDER, PICTURE_ENCODER, Recipe, check_whole_number
 from .flags import check_flags, keywords_as_flags
-from .request import Address, ImageFolders, Request
+from .request import Address, BySource, ImageFolders, Request
 from .runtime.cores import Progress
 
 _LOG = logging.getLogger("vlfoil")
@@ -39,6 +39,8 @@ def build(
     check_labels: Address | None = None,
     embedder: Address = EMBEDDER,
     picture_encoder: Address = PICTURE_ENCODER,
+    licence: BySource = None,
+    credit: BySource = None,
     device: str | None = None,
     workers: int | None = None,
     scratch: Address | None = None,
@@ -101,6 +103,8 @@ def build(
             images=folders,
             exclude=exclude,
             exclude_images=exclude_images,
+            licence=licence,
+            credit=credit,
             device=None if device is None else str(device),
             workers=workers,
             scratch=scratch,

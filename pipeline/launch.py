@@ -125,7 +125,7 @@ def _upload(data: Folder, plan: Plan, scratch: Scratch) -> Folder:
     from .cloud.remote import RemoteFolder
 
     copy = RemoteFolder(scratch.folder.address(f"{scratch.home}/input"))
-    for file in plan.files:
-        with data.open(file.name) as stream:
-            copy.upload(file.name, stream)
+    for path in plan.paths:
+        with data.open(path) as stream:
+            copy.upload(path, stream)
     return copy

@@ -14,7 +14,7 @@ from ..storage.folders import Folder, read_file
 from ..storage.image_list import ImageList
 from ..storage.lists import UserList
 from ..transforms.batches import Exclusions
-from ..transforms.sources import Plan, plan_reading
+from ..transforms.sources import Plan, plan_reading, terms_with
 from .addresses import folder_at
 from .encoders import public_name
 from .inputs import list_input, unpacked_size
@@ -70,7 +70,7 @@ def plan_build(request: Request, data: Folder, out: Folder) -> Planned:
         inputs={file.name: {"bytes": file.size} for file in plan.files},
         ignored=sorted(plan.ignored),
         versions=versions(),
-        terms=dict(plan.terms),
+        terms=terms_with(plan, request.licence, request.credit),
     )
     return Planned(
         plan,

@@ -1,7 +1,7 @@
 """A build's checked options."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..schemas.options import Recipe
@@ -9,6 +9,7 @@ from .runtime.cores import Progress
 
 Address = str | os.PathLike[str]
 ImageFolders = Address | Iterable[Address] | Mapping[str, Address] | None
+BySource = str | Sequence[str] | Mapping[str, str] | None  # each text may start with `SOURCE=`
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Request:
     images: tuple[str, ...]  # each is `[PREFIX=]DIR`
     exclude: Address | None
     exclude_images: Address | None
+    licence: BySource
+    credit: BySource
     device: str | None
     workers: int | None
     scratch: Address | None

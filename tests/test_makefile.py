@@ -12,13 +12,13 @@ from packaging.requirements import Requirement
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 FAKES = {
-    "uname": 'case $1 in -s) echo $SYSTEM_IS;; -m) echo $MACHINE_IS;; -r) echo $RELEASE_IS;; esac',
+    "uname": "case $1 in -s) echo $SYSTEM_IS;; -m) echo $MACHINE_IS;; -r) echo $RELEASE_IS;; esac",
     "getconf": "echo glibc $GLIBC_IS",
     "python3": "echo $PYTHON_IS",
     "nvidia-smi": """[ -n "$DRIVER_IS" ] || exit 9
         case $1 in -L) echo GPU 0;; *driver_version) echo $DRIVER_IS;; *) printf '%s\\n' $CARDS_IS;; esac""",
 }
-PLAIN_MACHINE = {"system": "Linux", "machine": "x86_64", "release": "6.1.0", "glibc": "2.36", "python": "3.11"}
+LINUX = {"system": "Linux", "machine": "x86_64", "release": "6.1.0", "glibc": "2.36", "python": "3.11"}
 MAC = {"system": "Darwin", "machine": "arm64", "release": "23.6.0"}
 
 
@@ -33,7 +33,7 @@ def plan(tmp_path):
     environment = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "DATA": "/elsewhere"}
 
     def run(*arguments, **machine):
-        facts = {f"{name.upper()}_IS": value for name, value in (PLAIN_MACHINE | machine).items()}
+        facts = {f"{name.upper()}_IS": value for name, value in (LINUX | machine).items()}
         command = ["make", "--dry-run", *arguments]
         ended = subprocess.run(command, cwd=tmp_path, env=environment | facts, capture_output=True, text=True)
         return (ended.stdout + ended.stderr).replace("\\\n", "")
@@ -135,4 +135,5 @@ def test_an_unsupported_machine_gets_one_line_before_any_download(plan, machine,
 def test_faiss_is_pinned_to_a_release_with_wheels_for_macos_14(platform, release):
     lines = (CHECKOUT / "constraints.txt").read_text().splitlines()
     pins = [Requirement(line.partition("#")[0]) for line in lines if line.startswith("faiss-cpu")]
-    assert [pin.specifier for pin in pins if pin.marker.evaluate({"sys_platform": platform})] == [f"=={release}"]
+    (pin,) = (pin for pin in pins if pin.marker.evaluate({"sys_platform": platform}))
+    assert pin.specifier == f"=={release}"

@@ -42,6 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--images", action="append", metavar="[PREFIX=]DIR", help="check labels and match scenes on these")
     add("--check-labels", metavar="MODEL", help="also drop attribute labels that this model contradicts")
     add("--picture-encoder", metavar="MODEL", help=f"the model that matches scenes ({PICTURE_ENCODER})")
+    add = parser.add_argument_group("for the card; SOURCE= is needed if you have several").add_argument
+    add("--licence", "--license", action="append", metavar="[SOURCE=]TEXT", help="your source's licence")
+    add("--credit", action="append", metavar="[SOURCE=]TEXT", help="who made your source")
     add = parser.add_argument_group("how to run").add_argument
     add("--device", metavar="DEVICE", help="cpu, cuda, cuda:N or mps (default: cuda where there is one)")
     add("--workers", type=int, metavar="N", help="processes to use (default: one for each core)")

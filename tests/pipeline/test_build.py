@@ -174,7 +174,7 @@ def test_rules_add_to_their_drop_and_reasons_are_stored(tmp_path):
 def test_an_incomplete_source_must_be_one_of_the_build(tmp_path):
     data = write_scenes(apples(tmp_path / "data"), [scene("b/1.jpg", "red")], "b")
     assert build(data, tmp_path / "out", incomplete=["own,b", "own"]).options["incomplete"] == ["b", "own"]
-    with pytest.raises(OptionError, match="--incomplete owm.*Did you mean own"):
+    with pytest.raises(OptionError, match=r"--incomplete owm.*Did you mean own"):
         build(data, tmp_path / "out", incomplete="owm")
 
 
