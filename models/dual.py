@@ -10,6 +10,8 @@ import numpy as np
 
 from .interface import BadScores, Picture
 
+_IN_MEMORY = 128 << 20  # bytes of captions' vectors
+
 # Takes a batch, and returns one vector for each item, as a tensor or an array.
 Encoder = Callable[[list[Any]], Any]
 
@@ -90,10 +92,10 @@ def _unit_vectors(
 
 
 class _VectorFile:
-    """Vectors by caption, kept on disk: a million rows' captions would fill gigabytes of memory."""
+    """Vectors by caption, on disk once they are many: a million rows' captions would fill gigabytes of memory."""
 
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._spans: dict[str, tuple[int, int]] = {}
         self._end = 0

@@ -79,23 +79,45 @@ def load(architecture: str, options: ModelOptions) -> Scorer:
         precision=dtype_name(dtype),
         device=device.type,
     )
+    return _scorer(model.eval().to(device, dtype), transform, tokenizer, options.resize, provenance)
+
+
+def borrow_open_clip(model: Any, processor: Any, options: ModelOptions) -> Scorer:
+    """A model that stays the user's, with its transform and its tokenizer in either order."""
+    parts = list(processor) if isinstance(processor, tuple | list) else []
+    parts.sort(key=lambda part: hasattr(part, "context_length") or "token" in repr(part).lower())
+    if len(parts) != 2 or not all(map(callable, parts)):
+        raise OptionError("Give an open_clip model with processor=(preprocess, tokenizer).")
+    weight = _input_weight(model)
+    facts = {"precision": dtype_name(weight.dtype), "device": weight.device.type}
+    provenance = describe(f"open_clip:{type(model).__name__}", "open_clip", options, **facts)
+    return _scorer(model, parts[0], parts[1], options.resize, provenance)
+
+
+def _scorer(model: Any, transform: Any, tokenizer: Any, resize: str, provenance: dict[str, Any]) -> Scorer:
     scale = model.logit_scale.exp().item()
     bias = 0.0 if getattr(model, "logit_bias", None) is None else model.logit_bias.item()
-    model.eval().to(device, dtype)
+    weight = _input_weight(model)
 
     def prepare(picture: Picture) -> torch.Tensor:
         assert picture.pixels is not None
-        return transform(fit(picture.pixels, options.resize))
+        return transform(fit(picture.pixels, resize))
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def encode_images(images: list[torch.Tensor]) -> torch.Tensor:
-        return model.encode_image(torch.stack(images).to(device, dtype))
+        return model.encode_image(torch.stack(images).to(weight.device, weight.dtype))
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def encode_texts(captions: list[str]) -> torch.Tensor:
-        return model.encode_text(tokenizer(captions).to(device))
+        return model.encode_text(tokenizer(captions).to(weight.device))
 
     return DualEncoder(prepare, encode_images, encode_texts, provenance, scale, bias)
+
+
+def _input_weight(model: Any) -> torch.Tensor:
+    """That of the first convolution. In half precision, norms and embeddings stay in float32."""
+    weights = list(model.visual.parameters())
+    return next((weight for weight in weights if weight.ndim == 4), weights[0])
 
 
 def _plan(

@@ -15,6 +15,7 @@ from .dual import DualEncoder
 from .interface import BadScores, ModelOptions, Picture, Scorer
 from .plugin_loading import PluginFailure, describe_failure, load_plugin, plugin_provenance
 
+_ENCODERS = ("encode_images", "encode_texts")
 _PAIRS_AT_ONCE = 64
 _TINY = 1e-45  # about the smallest float32
 
@@ -25,25 +26,30 @@ def load(model: str | object, options: ModelOptions) -> Scorer:
             "A plug-in chooses its own precision and device. Leave out --precision and --device."
         )
     plugin = load_plugin(model, options.checkpoint)
-    provenance = plugin_provenance(model, plugin, options)
-    pixels = partial(_pixels, resize=options.resize)
+    return plugin_scorer(plugin, options.resize, plugin_provenance(model, plugin, options))
 
-    def offers(*methods: str) -> bool:
-        return all(callable(getattr(plugin, method, None)) for method in methods)
 
-    if offers("score"):
+def is_plugin(model: object) -> bool:
+    return _offers(model, "score") or _offers(model, *_ENCODERS) or _offers(model, "predict")
+
+
+def plugin_scorer(plugin: Any, resize: str, provenance: dict[str, Any]) -> Scorer:
+    pixels = partial(_pixels, resize=resize)
+    if _offers(plugin, "score"):
         return PairScorer(pixels, partial(_call, plugin.score), provenance)
-    if offers("encode_images", "encode_texts"):
+    if _offers(plugin, *_ENCODERS):
         encoders = partial(_call, plugin.encode_images), partial(_call, plugin.encode_texts)
         return DualEncoder(pixels, *encoders, provenance)
-    if offers("predict"):
-        return PairScorer(
-            partial(_file_or_pixels, resize=options.resize), partial(_predict, plugin), provenance
-        )
+    if _offers(plugin, "predict"):
+        return PairScorer(partial(_file_or_pixels, resize=resize), partial(_predict, plugin), provenance)
     raise OptionError(
         f"The plug-in {provenance['name']} needs score(images, captions), or encode_images(images) and "
         "encode_texts(captions), or predict(images, texts, src_type)."
     )
+
+
+def _offers(plugin: object, *methods: str) -> bool:
+    return all(callable(getattr(plugin, method, None)) for method in methods)
 
 
 class PairScorer:

@@ -1,7 +1,7 @@
 """Refuse weights that don't fit a model, and name those that do by a hash."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import torch
 
@@ -38,8 +38,12 @@ def _first(keys: Collection[str]) -> str:
 
 def weights_hash(module: torch.nn.Module) -> str:
     """The SHA-256 of a module's weights, whatever file format they came in."""
+    return state_hash(module.state_dict())
+
+
+def state_hash(state: Mapping[str, object]) -> str:
     digest = hashlib.sha256()
-    for name, tensor in sorted(module.state_dict().items()):
+    for name, tensor in sorted(state.items()):
         if isinstance(tensor, torch.Tensor):
             digest.update(f"{name}{list(tensor.shape)}".encode())
             digest.update(tensor_bytes(tensor))

@@ -31,9 +31,13 @@ class ModelInputs:
             raise OptionError(f"{corpus} holds no pictures. Give their folder with --images DIR.")
 
     def load(self, image: str, image_key: str) -> Picture:
+        """`show`, and hash the file while it is at hand."""
+        self.digest(image)
+        return self.show(image, image_key)
+
+    def show(self, image: str, image_key: str) -> Picture:
         if self.features is not None:
             return Picture(image, image_key, None, None)
-        self.digest(image)  # while the file is at hand
         pixels = self.pictures.load(image)
         # Programs differ in whether they turn a file upright, so such a file is not handed on.
         path = self.pictures.path(image) if Shape.of(pixels).orientation == 1 else None

@@ -112,7 +112,7 @@ class Pictures:
     """
 
     def __init__(self, images: ImageFolders = None, corpus: StrPath | None = None) -> None:
-        self._folders = sorted(map(_parse_folder, _as_list(images)), key=lambda folder: -len(folder[0]))
+        self._folders = sorted(map(_parse_folder, as_folders(images)), key=lambda folder: -len(folder[0]))
         self._embedded = EmbeddedPictures(corpus)
 
     def __bool__(self) -> bool:
@@ -190,7 +190,7 @@ class Pictures:
         return PictureError(tried or image, "", problem, "Check --images")
 
 
-def _as_list(images: ImageFolders) -> list[str]:
+def as_folders(images: ImageFolders) -> list[str]:
     if isinstance(images, Mapping):
         return [f"{prefix}={os.fspath(folder)}" for prefix, folder in images.items()]
     if isinstance(images, str | os.PathLike):

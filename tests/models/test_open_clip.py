@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 
+from vlfoil.models.in_training import lent
 from vlfoil.models.interface import ModelOptions
 from vlfoil.models.loading import load_model
 from vlfoil.models.open_clip import choose_activation, shared_preprocessing
@@ -90,6 +91,16 @@ def test_a_training_checkpoint_scores_as_open_clip_does(library, tmp_path):
     np.testing.assert_allclose(scores(right, PICTURES), wanted, atol=1e-4)
     assert np.abs(scores(wrong, PICTURES) - wanted).max() > 1e-3
     assert (right.provenance["activation"], right.provenance["crop"]) == ("quickgelu", 1.0)
+
+
+def test_a_model_in_memory_scores_as_open_clip_does(library):
+    model, _, transform = library.create_model_and_transforms("Tiny")
+    images, tokenizer = torch.stack([transform(one.pixels) for one in PICTURES]), library.get_tokenizer("Tiny")
+    wanted = model.get_logits(images, tokenizer(CAPTIONS))[0].detach().numpy()
+    for processor in ((transform, tokenizer), (tokenizer, transform)):
+        with lent(model, processor, ModelOptions()) as scorer:
+            np.testing.assert_allclose(scores(scorer, PICTURES), wanted, atol=1e-4)
+    assert model.training
 
 
 def test_lora_keys_are_refused(library, tmp_path):

@@ -7,6 +7,7 @@ import transformers
 from PIL import Image, ImageDraw
 
 import vlfoil
+from vlfoil.models.hardware import choose_dtype
 from vlfoil.models.interface import ModelOptions, Picture
 from vlfoil.models.loading import load_model
 from vlfoil.schemas.errors import OptionError, SetupError
@@ -15,7 +16,6 @@ from .score_helpers import write_colours
 
 SIGLIP = "google/siglip-base-patch16-224"
 CAPTIONS = ["a red circle", "a blue square", "a red circle beside " * 3, "very long " * 60]
-TOWER = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
 
 
 def circle_at(x):
@@ -45,37 +45,6 @@ def stock_logits(name, pictures, captions, length):
         return model(**inputs).logits_per_image.numpy()
 
 
-@pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
-    """Folders of a random CLIP and a random SigLIP."""
-    torch.manual_seed(0)
-    letters = "abcdefghijklmnopqrstuvwxyz0123456"
-    tokens = [*letters, *(f"{letter}</w>" for letter in letters), "<|startoftext|>", "<|endoftext|>"]
-    tokenizer = transformers.CLIPTokenizer(vocab={token: n for n, token in enumerate(tokens)}, merges=[])
-    ends = {"bos_token_id": len(tokens) - 2, "eos_token_id": len(tokens) - 1, "pad_token_id": len(tokens) - 1}
-    towers = {
-        "text_config": TOWER | ends | {"vocab_size": len(tokens), "max_position_embeddings": 77},
-        "vision_config": TOWER | {"image_size": 32, "patch_size": 8},
-    }
-    parts = {
-        "clip": (
-            transformers.CLIPModel(transformers.CLIPConfig(**towers)),
-            transformers.CLIPProcessor(transformers.CLIPImageProcessorPil(size=40, crop_size=32), tokenizer),
-        ),
-        "siglip": (
-            transformers.SiglipModel(transformers.SiglipConfig(**towers)),
-            transformers.SiglipProcessor(
-                transformers.SiglipImageProcessorPil(size={"height": 32, "width": 32}), tokenizer
-            ),
-        ),
-    }
-    folders = {family: str(tmp_path_factory.mktemp(family)) for family in parts}
-    for family, pieces in parts.items():
-        for piece in pieces:
-            piece.save_pretrained(folders[family])
-    return folders
-
-
 @pytest.mark.parametrize("family", ["clip", "siglip"])
 @pytest.mark.parametrize(
     ("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.2), ("float16", 0.05)]
@@ -87,6 +56,20 @@ def test_scores_are_the_models_own_logits(tiny, family, precision, tolerance):
     assert scores_of(scorer, pictures) == pytest.approx(
         stock_logits(tiny[family], pictures, CAPTIONS, 77), abs=tolerance
     )
+
+
+def test_siglip_reads_no_case_or_punctuation_whatever_its_tokenizer_keeps(tiny):
+    captions = ["a red circle", "A red_circle.", ' a "red"  circle !', "a red square"]
+    (found,) = scores_of(load_model(tiny["siglip"], ModelOptions()), [circle_at(100)], captions)
+    assert found[0] == found[1] == found[2] != found[3]
+
+
+def test_float32_on_a_gpu_is_not_tf32(monkeypatch):
+    backends = torch.backends.cuda.matmul, torch.backends.cudnn
+    for backend in backends:
+        monkeypatch.setattr(backend, "allow_tf32", True)
+    choose_dtype(ModelOptions(precision="float32"), torch.device("cuda"))
+    assert [backend.allow_tf32 for backend in backends] == [False, False]
 
 
 def test_real_siglip_gives_its_own_logits_and_auto_stays_close():
