@@ -92,7 +92,7 @@ def _unit_vectors(
 
 
 class _VectorFile:
-    """Vectors by caption, on disk once they are many: a million rows' captions would fill gigabytes of memory."""
+    """Vectors by caption, on disk once they are many: a million rows' captions would fill gigabytes."""
 
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115

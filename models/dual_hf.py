@@ -42,8 +42,14 @@ def load_dual_encoder(name: str, options: ModelOptions) -> DualEncoder:
 
 def borrow_dual_encoder(model: Any, processor: Any, options: ModelOptions) -> DualEncoder:
     """A model that stays the user's: no layer of it is replaced or moved."""
+    if processor is None and model.name_or_path:
+        processor = hub.from_pretrained(AutoProcessor, model.name_or_path, options)
+    if not (hasattr(processor, "image_processor") and hasattr(processor, "tokenizer")):
+        raise OptionError(f"Give this {type(model).__name__} with processor=AutoProcessor.from_pretrained(...).")
     towers = _Towers(model, processor, options.resize)
-    return towers.scorer(model.name_or_path or type(model).__name__, options, precision=dtype_name(model.dtype))
+    return towers.scorer(
+        model.name_or_path or type(model).__name__, options, precision=dtype_name(model.dtype)
+    )
 
 
 def has_towers(model: Any) -> bool:
@@ -123,7 +129,9 @@ class _Towers:
 
     def _encode(self, features: Callable[..., Any], items: list[Inputs], batch_size: int) -> torch.Tensor:
         def encode(batch: Inputs) -> torch.Tensor:
-            lower = torch.autocast(self._device.type, self._autocast_to) if self._autocast_to else nullcontext()
+            lower = (
+                torch.autocast(self._device.type, self._autocast_to) if self._autocast_to else nullcontext()
+            )
             # Not inference mode: a tensor that a borrowed model caches in it would break its training.
             with torch.no_grad(), lower:
                 output = features(**{name: self._placed(tensor) for name, tensor in batch.items()})

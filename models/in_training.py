@@ -47,16 +47,24 @@ def _unwrapped(model: Any) -> Any:
         return _unwrapped(model._orig_mod)
     if (peft := sys.modules.get("peft")) and isinstance(model, peft.PeftModel):
         if model.active_peft_config.is_prompt_learning:
-            raise OptionError("Learned prompts are not in the model's own layers. Score it through a plug-in.")
+            raise OptionError(
+                "Learned prompts are not in the model's own layers. Score it through a plug-in."
+            )
         return _unwrapped(model.get_base_model())
     return model
 
 
 def _scorer(model: Any, processor: Any, options: ModelOptions) -> Scorer:
     transformers = sys.modules.get("transformers")
-    if transformers and isinstance(model, transformers.PreTrainedModel) and (processor or not is_plugin(model)):
+    if (
+        transformers
+        and isinstance(model, transformers.PreTrainedModel)
+        and (processor or not is_plugin(model))
+    ):
         return _hugging_face(model, processor, options)
-    if not is_plugin(model) and all(hasattr(model, name) for name in ("encode_image", "encode_text", "visual")):
+    if not is_plugin(model) and all(
+        hasattr(model, name) for name in ("encode_image", "encode_text", "visual")
+    ):
         from .open_clip import borrow_open_clip
 
         return borrow_open_clip(model, processor, options)
@@ -68,13 +76,10 @@ def _scorer(model: Any, processor: Any, options: ModelOptions) -> Scorer:
 def _hugging_face(model: Any, processor: Any, options: ModelOptions) -> Scorer:
     from .dual_hf import borrow_dual_encoder, has_towers
 
-    if not (hasattr(processor, "image_processor") and hasattr(processor, "tokenizer")):
-        raise OptionError(
-            f"Give a {type(model).__name__} with the processor of both its pictures and its text:"
-            " processor=AutoProcessor.from_pretrained(...)."
-        )
     if scorer := wrap_model(model, processor, options):
         return scorer
     if not has_towers(model):
-        raise OptionError(f"A {type(model).__name__} has no image and text encoders. Score it through a plug-in.")
+        raise OptionError(
+            f"A {type(model).__name__} has no image and text encoders. Score it through a plug-in."
+        )
     return borrow_dual_encoder(model, processor, options)

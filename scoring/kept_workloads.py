@@ -57,7 +57,9 @@ class KeptWorkload:
             self._bytes += size
 
 
-def kept_workload(corpus: StrPath, images: ImageFolders, selection: Selection, room: int, say: Say) -> KeptWorkload:
+def kept_workload(
+    corpus: StrPath, images: ImageFolders, selection: Selection, room: int, say: Say
+) -> KeptWorkload:
     folders = as_folders(images)
     key = os.getcwd(), os.fspath(corpus), tuple(folders), selection
     with _lock:

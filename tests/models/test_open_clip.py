@@ -95,7 +95,10 @@ def test_a_training_checkpoint_scores_as_open_clip_does(library, tmp_path):
 
 def test_a_model_in_memory_scores_as_open_clip_does(library):
     model, _, transform = library.create_model_and_transforms("Tiny")
-    images, tokenizer = torch.stack([transform(one.pixels) for one in PICTURES]), library.get_tokenizer("Tiny")
+    images, tokenizer = (
+        torch.stack([transform(one.pixels) for one in PICTURES]),
+        library.get_tokenizer("Tiny"),
+    )
     wanted = model.get_logits(images, tokenizer(CAPTIONS))[0].detach().numpy()
     for processor in ((transform, tokenizer), (tokenizer, transform)):
         with lent(model, processor, ModelOptions()) as scorer:

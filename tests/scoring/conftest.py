@@ -35,5 +35,3 @@ def tiny(tmp_path_factory):
         for piece in pieces:
             piece.save_pretrained(folders[family])
     return folders
-
-

@@ -56,7 +56,9 @@ def test_a_model_in_training_scores_as_its_folder_does_and_stays_as_it_was(folde
     found = figures(folder, model, processor)
     assert (state(), set(folder.rglob("*"))) == (before, files)
     torch.testing.assert_close(model.state_dict(), weights, rtol=0, atol=0)
-    stored = vlfoil.score(folder / "corpus", tiny[family], folder / "images", out=folder / "run", precision="float32")
+    stored = vlfoil.score(
+        folder / "corpus", tiny[family], folder / "images", out=folder / "run", precision="float32"
+    )
     assert found == stored.flat()
     assert 0 < found["overall_low"] < found["overall"] < 1
 
@@ -64,11 +66,11 @@ def test_a_model_in_training_scores_as_its_folder_does_and_stays_as_it_was(folde
 def test_wrappers_are_seen_through_and_half_precision_is_kept(folder, tiny):
     model, processor = in_memory(tiny["siglip"])
     wrapped = torch.compile(torch.nn.DataParallel(model), backend="eager")
-    assert figures(folder, wrapped, processor) == figures(folder, model, processor)
+    assert figures(folder, wrapped, processor) == figures(folder, model)
     summary = evaluate(folder / "corpus", model.bfloat16(), folder / "images", processor, limit=8)
     assert (summary.rows, summary.provenance.model["precision"]) == (8, "bfloat16")
     with pytest.raises(OptionError, match="processor=AutoProcessor"):
-        figures(folder, model)
+        figures(folder, model, processor.tokenizer)
 
 
 def test_a_lora_adapter_counts(folder, tiny):
@@ -84,7 +86,9 @@ def test_a_plugins_network_is_lent_without_dropout_or_gradients_even_if_it_fails
     class Trained(ColourEncoders):
         def encode_images(self, images):
             assert not (torch.is_grad_enabled() or self.trainer["net"].training)
-            return super().encode_images(images) * (1 + random.random() + np.random.rand() + torch.rand(1).item())
+            return super().encode_images(images) * (
+                1 + random.random() + np.random.rand() + torch.rand(1).item()
+            )
 
     plugin, before = Trained(), random_states()
     plugin.trainer = {"net": torch.nn.Dropout()}
