@@ -36,7 +36,13 @@ def coverage(twins: np.ndarray, random: np.random.Generator, runs: int) -> float
     count = len(places)
     photos = random.integers(0, max(2, count // random.choice([1, 3])), count)
     records = [
-        {"id": str(n), "mirror_id": str(n ^ 1), "image_key": str(photos[n]), "edit": "replace", **PLACES[place]}
+        {
+            "id": str(n),
+            "mirror_id": str(n ^ 1),
+            "image_key": str(photos[n]),
+            "edit": "replace",
+            **PLACES[place],
+        }
         for n, place in enumerate(places)
     ]
     zeros = pa.array(np.zeros(count))
@@ -48,7 +54,9 @@ def coverage(twins: np.ndarray, random: np.random.Generator, runs: int) -> float
     overall, signs = tally.averages["overall"], [1, random.choice([1, -1])]
     truth, held = value_of(accuracies[places], overall), 0
     for _ in range(runs):
-        shared = random.normal(size=count + 1)[photos] + np.outer(random.normal(size=count // 2), signs).ravel()
+        shared = (
+            random.normal(size=count + 1)[photos] + np.outer(random.normal(size=count // 2), signs).ravel()
+        )
         found = tally.clusters.estimate((shared + random.normal(size=count)) / np.sqrt(3) < bounds, overall)
         held += found.low <= truth <= found.high
     return held / runs

@@ -45,7 +45,9 @@ def borrow_dual_encoder(model: Any, processor: Any, options: ModelOptions) -> Du
     if processor is None and model.name_or_path:
         processor = hub.from_pretrained(AutoProcessor, model.name_or_path, options)
     if not (hasattr(processor, "image_processor") and hasattr(processor, "tokenizer")):
-        raise OptionError(f"Give this {type(model).__name__} with processor=AutoProcessor.from_pretrained(...).")
+        raise OptionError(
+            f"Give this {type(model).__name__} with processor=AutoProcessor.from_pretrained(...)."
+        )
     towers = _Towers(model, processor, options.resize)
     return towers.scorer(
         model.name_or_path or type(model).__name__, options, precision=dtype_name(model.dtype)

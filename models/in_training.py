@@ -55,7 +55,7 @@ def _unwrapped(model: Any) -> Any:
 
 
 def _scorer(model: Any, processor: Any, options: ModelOptions) -> Scorer:
-    transformers = sys.modules.get("transformers")
+    transformers = sys.modules.get("transformers.modeling_utils")
     if (
         transformers
         and isinstance(model, transformers.PreTrainedModel)

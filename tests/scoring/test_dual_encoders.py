@@ -64,12 +64,10 @@ def test_siglip_reads_no_case_or_punctuation_whatever_its_tokenizer_keeps(tiny):
     assert found[0] == found[1] == found[2] != found[3]
 
 
-def test_float32_on_a_gpu_is_not_tf32(monkeypatch):
-    backends = torch.backends.cuda.matmul, torch.backends.cudnn
-    for backend in backends:
-        monkeypatch.setattr(backend, "allow_tf32", True)
+def test_float32_on_a_gpu_is_not_tf32():
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = True
     choose_dtype(ModelOptions(precision="float32"), torch.device("cuda"))
-    assert [backend.allow_tf32 for backend in backends] == [False, False]
+    assert (torch.backends.cuda.matmul.allow_tf32, torch.backends.cudnn.allow_tf32) == (False, False)
 
 
 def test_real_siglip_gives_its_own_logits_and_auto_stays_close():
