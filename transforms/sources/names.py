@@ -12,6 +12,7 @@ _HYPHENATED = re.compile(r"\w+(?:-+\w+)+")
 # "t-shirt", "jack-o-lantern", "f-16", "yo-yo", "hi-fi" and "pick-up" need their hyphens.
 _NEEDS_HYPHEN = re.compile(r"(^|-)\w(-|$)|\d|^\w\w-\w\w$|-(up|in|on|out|off)$")
 _INITIAL = re.compile(r"\b(t(?= ?shirts?\b)|x(?= ?rays?\b)) ?")
+_PLAIN = re.compile(r"(?!.*(?:shirt|ray))[a-z]+(?: [a-z]+)*")  # most names, which need no work
 # As PASCAL VOC and LVIS spell them.
 _ODD_CLASSES = {
     "diningtable": "dining table",
@@ -40,6 +41,8 @@ def phrase(label: str) -> str:
 @lru_cache(maxsize=1 << 17)
 def noun(label: str) -> str:
     """A thing's name: `fire-hydrant` is "fire hydrant", and `bow_(weapon)` is "bow (weapon)"."""
+    if _PLAIN.fullmatch(label):
+        return _ODD_CLASSES.get(label, label)
     name = phrase(label)
     if "-" in name:
         name = _HYPHENATED.sub(

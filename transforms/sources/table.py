@@ -163,5 +163,6 @@ def _place(boxes: Boxes, owners: Owners, sizes: NDArray[np.float64], tally: Tall
 
 def _spelled(labels: pa.Array, spell: Callable[[str], str]) -> pa.DictionaryArray:
     encoded = labels.dictionary_encode()
-    cleaned = strings(list(map(spell, encoded.dictionary.to_pylist()))).dictionary_encode()
+    written = encoded.dictionary.to_numpy(zero_copy_only=False).tolist()  # far faster than `to_pylist`
+    cleaned = strings(list(map(spell, written))).dictionary_encode()
     return cleaned.take(encoded.indices)
