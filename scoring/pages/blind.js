@@ -57,7 +57,9 @@ function draw() {
   });
   $("position").textContent = `Picture ${at + 1}`;
   $("back").disabled = at === 0;
-  if (at + 1 < total) ahead.src = address(sheet.rows[at + 1]);
+  if (at + 1 === total) return;
+  ahead.src = address(sheet.rows[at + 1]);
+  ahead.decode().catch(() => {}); // it is cancelled when the reader is quicker
 }
 
 function go(to) {

@@ -5,14 +5,12 @@ import io
 import re
 from collections.abc import Callable, Iterable, Mapping
 
+from ...storage.markdown import markdown_text
 from ...storage.outputs import CSV_MARK, MARK
 from ..intervals import Difference, Estimate
 from .table import Stamp, Table, Value, show
 
 _FORMULA = re.compile(r"^(?=[\t\r\n]|\s*[=+\-@])")
-# An underscore inside a word is no emphasis.
-_MARKDOWN = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
-_HTML = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -58,16 +56,16 @@ def _fields(value: Value, wide: bool) -> list[str | float | None]:
 def as_markdown(
     tables: Iterable[Table], stamp: Stamp, warnings: Iterable[str], findings: Mapping[str, Iterable[str]]
 ) -> str:
-    blocks = [f"<!-- {MARK} -->\n# vlfoil report", *(f"> {_markdown(warning)}" for warning in warnings)]
+    blocks = [f"<!-- {MARK} -->\n# vlfoil report", *(f"> {markdown_text(warning)}" for warning in warnings)]
     for name, sentences in findings.items():
-        blocks += [f"## {_markdown(name)}", "\n".join(f"- {_markdown(line)}" for line in sentences)]
+        blocks += [f"## {markdown_text(name)}", "\n".join(f"- {markdown_text(line)}" for line in sentences)]
     for table in tables:
         rules = ["---" if table.is_text(column) else "--:" for column in range(len(table.headers))]
-        lines = [map(_markdown, table.headers), rules, *_shown(table, _markdown, "**{}**", "{} ({})")]
+        lines = [map(markdown_text, table.headers), rules, *_shown(table, markdown_text, "**{}**", "{} ({})")]
         grid = "\n".join(f"| {' | '.join(line)} |" for line in lines)
         blocks += [
             f"## {table.title}",
-            _markdown(table.note),
+            markdown_text(table.note),
             grid,
             f"Corpus `{stamp.corpus}`, rows `{stamp.rows}`.",
         ]
@@ -110,10 +108,6 @@ def _shown(table: Table, escape: Callable[[str], str], bold: str, with_interval:
             [with_interval.format(figure, interval) if interval else figure for figure, interval in parts]
         )
     return lines
-
-
-def _markdown(text: str) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split())).translate(_HTML)
 
 
 def _latex(text: str) -> str:
