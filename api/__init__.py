@@ -12,6 +12,9 @@ _HOMES = {
     "build": "pipeline.build",
     "audit": "curation.audit",
     "review": "curation.review",
+    "filter_corpus": "curation.filter",
+    "why": "curation.why",
+    "evaluate": "scoring.evaluate",
     "score": "scoring.score",
     "models": "models.families",
     "report": "scoring.report",
@@ -26,6 +29,7 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    name = "filter_corpus" if name == "filter" else name  # the command's name, which `import *` leaves alone
     if name not in _HOMES:
         raise AttributeError(f"module 'vlfoil' has no attribute {name!r}")
     return getattr(import_module(f"vlfoil.{_HOMES[name]}"), name)

@@ -14,6 +14,7 @@ COMMANDS = {
     "build": "turn annotations into a corpus",
     "audit": "test whether a corpus can be solved from its text",
     "review": "write a page of sample rows to read",
+    "why": "say what a build made of a word",
     "filter": "write a corpus without failed or listed rows",
     "score": "score a model on a corpus",
     "models": "list the model families",

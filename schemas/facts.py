@@ -29,6 +29,8 @@ class Mark(enum.IntFlag):
     CROWD = 1  # one box for many things
     DIFFICULT = 2  # hard to make out
     BOX_LOST = 4  # it had a box that can't be used
+    HINTED = 8  # it may be pictured, as in a minority vote
+    COPY = 16  # it is on a further copy of a photo, which may be flipped or cropped
 
 
 _TEXT = pa.dictionary(pa.int32(), pa.string())

@@ -8,6 +8,7 @@ from typing import cast
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from numpy.typing import ArrayLike
 
 from .batches import Batch, Tables
 
@@ -74,13 +75,21 @@ class Lists:
         pairs = pairs[np.diff(pairs, prepend=-1) != 0]
         return cls.sized(np.bincount(pairs >> 32, minlength=length), pairs.astype(np.int32))
 
+    @classmethod
+    def empty(cls, length: int) -> "Lists":
+        return cls.sized(np.zeros(length, int), np.empty(0, np.int32))
+
     def take(self, rows: np.ndarray) -> "Lists":
         return Lists(self.starts[rows], self.lengths[rows], self.values)
 
     def flatten(self) -> tuple[np.ndarray, np.ndarray]:
         """Each item's row, and the item."""
-        row, at = spread(self.starts, self.lengths)
+        row, at = self.positions()
         return row, self.values[at]
+
+    def positions(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each item's row, and its place in `values`."""
+        return spread(self.starts, self.lengths)
 
     def column(self) -> pl.Series:
         return pl.Series(pa.LargeListArray.from_arrays(np.r_[0, np.cumsum(self.lengths)], self.flatten()[1]))
@@ -95,6 +104,17 @@ def relate(relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
     np.bitwise_or.at(relation, (first, second >> 3), (1 << (second & 7)).astype(np.uint8))
 
 
+def unrelate(relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
+    np.bitwise_and.at(relation, (first, second >> 3), ~(1 << (second & 7)).astype(np.uint8))
+
+
+def relate_all(relation: np.ndarray, firsts: ArrayLike, seconds: ArrayLike, holding: bool = True) -> None:
+    """Set, or clear, the bit of each of `firsts` with each of `seconds`."""
+    bits = np.packbits(marked(len(relation), np.asarray(seconds)), bitorder="little")
+    block = np.ix_(np.asarray(firsts), touched := np.flatnonzero(bits))
+    relation[block] = relation[block] | bits[touched] if holding else relation[block] & ~bits[touched]
+
+
 def holds(relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     byte = relation.ravel().take(first.astype(np.intp) * relation.shape[1] + (second >> 3))
     return (byte >> (second.astype(np.uint8) & 7) & 1).view(bool)
@@ -105,6 +125,34 @@ def contains(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
     if not len(ordered):
         return np.zeros(len(values), bool)
     return ordered[np.searchsorted(ordered, values).clip(max=len(ordered) - 1)] == values
+
+
+def first_of_each(keys: np.ndarray, *order: np.ndarray) -> np.ndarray:
+    """For each distinct key, the position that sorts first by the `order` columns."""
+    rows = pl.DataFrame({"key": keys}).with_row_index()
+    if order:
+        repeated = rows["key"].is_duplicated().to_numpy()
+        at = np.flatnonzero(repeated)
+        rows = rows[
+            np.r_[np.flatnonzero(~repeated), at[np.lexsort([column[at] for column in reversed(order)])]]
+        ]
+    return np.sort(rows.filter(pl.col("key").is_first_distinct())["index"].to_numpy())
+
+
+def pairs_within(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every two positions of a sorted array that have one value, the earlier first."""
+    positions = np.arange(len(groups))
+    return spread(positions + 1, np.searchsorted(groups, groups, "right") - positions - 1)
+
+
+def components(size: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Number the items so that those which pairs join, directly or not, have one number."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    return connected_components(coo_array((np.ones(len(first), bool), (first, second)), (size, size)), False)[
+        1
+    ]
 
 
 def marked(length: int, positions: np.ndarray) -> np.ndarray:

@@ -27,6 +27,7 @@ class Inspection(NamedTuple):
 
     found: np.ndarray  # "readable", "missing" or "unreadable"
     sizes: np.ndarray  # width and height, upright; 0 unless it is readable
+    orientations: np.ndarray  # EXIF's
     vectors: np.ndarray  # the picture encoder's, of unit length, in float32; 0 unless it is readable
     pixels_contradict: np.ndarray
     checker_contradicts: np.ndarray  # all false without `--check-labels`

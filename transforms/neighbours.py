@@ -10,27 +10,16 @@ _BLOCK = 2048
 _FIRST_HITS = 32
 # FAISS's cosines differ between devices in the last digits, so it only proposes; NumPy decides.
 _SLACK = 1e-3
+_GPU_SCRATCH = 128 << 20  # bytes for each worker; FAISS's default is 1.5 GB
 
 
 @cache
-def _gpu() -> Any:
+def _gpu_resources() -> Any:
     import faiss
 
-    return faiss.StandardGpuResources() if faiss.get_num_gpus() else None
-
-
-def device() -> str:
-    return "cpu" if _gpu() is None else "gpu"
-
-
-def _index(vectors: np.ndarray) -> Any:
-    import faiss
-
-    index: Any = faiss.IndexFlatIP(vectors.shape[1])
-    if _gpu() is not None:
-        index = faiss.index_cpu_to_gpu(_gpu(), 0, index)
-    index.add(vectors)
-    return index
+    resources = faiss.StandardGpuResources()
+    resources.setTempMemory(_GPU_SCRATCH)
+    return resources
 
 
 def cosines(vectors: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -42,30 +31,58 @@ def cosines(vectors: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.nd
     return found
 
 
-def nearest(queries: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each query, the row of the nearest vector and its cosine."""
-    if not len(queries):
-        return np.empty(0, np.int64), np.empty(0, np.float32)
-    rows = np.sort(_index(vectors).search(queries, min(4, len(vectors)))[1])
-    exact = np.einsum("ij,ikj->ik", queries, vectors[rows])
-    return rows[np.arange(len(rows)), exact.argmax(1)], exact.max(1)
+class Search:
+    """`device` is as in `--device`."""
 
+    def __init__(self, device: str | None = None) -> None:
+        import faiss
 
-def near_pairs(vectors: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
-    """Every ordered pair of rows whose cosine is at least `least`."""
-    firsts, seconds = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
-    for start in range(0, len(vectors), _BLOCK):
-        block = vectors[start : start + _BLOCK]
-        index, queries, hits = _index(block), np.arange(len(vectors)), min(_FIRST_HITS, len(block))
-        while len(queries):
-            scores, rows = index.search(vectors[queries], hits)
-            complete = (scores[:, -1] < least - _SLACK) | (hits == len(block))
-            query, rank = np.nonzero(complete[:, None] & (scores >= least - _SLACK))
-            first, second = queries[query], rows[query, rank] + start
-            doubtful = np.flatnonzero(scores[query, rank] < least + _SLACK)
-            near = np.ones(len(first), bool)
-            near[doubtful] = cosines(vectors, first[doubtful], second[doubtful]) >= least
-            firsts.append(first[near].astype(np.int32))
-            seconds.append(second[near].astype(np.int32))
-            queries, hits = queries[~complete], min(8 * hits, len(block))
-    return np.concatenate(firsts), np.concatenate(seconds)
+        kind, _, number = (device or "cuda").partition(":")
+        self._gpu = int(number or 0) if kind == "cuda" and faiss.get_num_gpus() else None
+        self.device = "cpu" if self._gpu is None else "gpu"
+
+    def _index(self, vectors: np.ndarray) -> Any:
+        import faiss
+
+        index: Any = faiss.IndexFlatIP(vectors.shape[1])
+        if self._gpu is not None:
+            index = faiss.index_cpu_to_gpu(_gpu_resources(), self._gpu, index)
+        index.add(vectors)
+        return index
+
+    def top(self, queries: np.ndarray, vectors: np.ndarray, hits: int) -> tuple[np.ndarray, np.ndarray]:
+        """For each query, its largest inner products and their rows."""
+        return self._index(vectors).search(queries, hits)
+
+    def nearest(self, queries: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each query, the row of the nearest vector and its cosine."""
+        if not len(queries):
+            return np.empty(0, np.int64), np.empty(0, np.float32)
+        rows = np.sort(self.top(queries, vectors, min(4, len(vectors)))[1])
+        exact = np.einsum("ij,ikj->ik", queries, vectors[rows])
+        return rows[np.arange(len(rows)), exact.argmax(1)], exact.max(1)
+
+    def near_pairs(self, vectors: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
+        """Every ordered pair of rows whose cosine is at least `least`."""
+        firsts, seconds = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
+        for start in range(0, len(vectors), _BLOCK):
+            block = vectors[start : start + _BLOCK]
+            # Earlier blocks have met this one already.
+            index, queries, hits = (
+                self._index(block),
+                np.arange(start, len(vectors)),
+                min(_FIRST_HITS, len(block)),
+            )
+            while len(queries):
+                scores, rows = index.search(vectors[queries], hits)
+                complete = (scores[:, -1] < least - _SLACK) | (hits == len(block))
+                query, rank = np.nonzero(complete[:, None] & (scores >= least - _SLACK))
+                first, second = queries[query], rows[query, rank] + start
+                doubtful = np.flatnonzero(scores[query, rank] < least + _SLACK)
+                near = np.ones(len(first), bool)
+                near[doubtful] = cosines(vectors, first[doubtful], second[doubtful]) >= least
+                later = near & (first >= start + len(block))
+                firsts.append(np.r_[first[near], second[later]].astype(np.int32))
+                seconds.append(np.r_[second[near], first[later]].astype(np.int32))
+                queries, hits = queries[~complete], min(8 * hits, len(block))
+        return np.concatenate(firsts), np.concatenate(seconds)

@@ -44,6 +44,7 @@ def inspect(
     result = Inspection(
         found=np.full(len(pictures), "missing", object),
         sizes=np.zeros((len(pictures), 2), np.int32),
+        orientations=np.ones(len(pictures), np.int8),
         vectors=np.zeros((len(pictures), width), np.float32),
         pixels_contradict=np.zeros(len(labels), bool),
         checker_contradicts=np.zeros(len(labels), bool),
@@ -59,6 +60,7 @@ def inspect(
         result.found[number] = look.found
         if look.shape:
             result.sizes[number], result.vectors[number] = look.shape[:2], look.vector
+            result.orientations[number] = look.shape[2]
         result.pixels_contradict[look.against_pixels] = True
         result.checker_contradicts[look.against_checker] = True
         on_picture()

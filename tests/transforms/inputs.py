@@ -1,7 +1,8 @@
 """Small inputs in the official formats, and the corpora that they give.
 
 A fact is written "dog" (a thing), "red|apple" (an attribute) or "cat|on|table" (a relation).
-Within a photo one name is one thing; "cat#2" is a second cat.
+Within a photo one name is one thing; "cat#2" is a second cat. Unless boxes are given, each thing gets
+a large one of its own, which lies as its relation says.
 """
 
 import math
@@ -13,11 +14,23 @@ from itertools import product
 
 import vlfoil
 from vlfoil.schemas.manifest import Manifest
+from vlfoil.schemas.rows import FLIPPED
 
 from .sources.folders import encode, image, instance, label, relation, thing
 
 WIDTH, HEIGHT = 720, 540
-CENTRAL_BOX = (260, 170, 200, 200)
+_SIDE = 160
+_CORNERS = ((280, 190), (20, 20), (540, 20), (20, 370), (540, 370), (280, 10))
+# From a subject's box to its object's, by how the predicate ends.
+_OFFSETS = {
+    ("left of",): (180, 0),
+    ("right of", "outside"): (-180, 0),
+    ("above", "over"): (0, 170),
+    ("below", "under", "beneath"): (0, -170),
+    ("on", "atop", "top of"): (10, 100),
+    ("front of",): (90, -20),
+    ("behind",): (90, 20),
+}
 SAMPLERS = {"mirrored": {}, "random": {"sampling": "random", "negatives": 400}}  # enough to try every word
 
 _PART_NUMBERS = {"foot": 0, "hand": 6}
@@ -82,8 +95,9 @@ class Annotations:
         number = len(self.files["vg/image_data.json"]) + 1
         things, relations = {}, []
 
-        def named(name):
-            box = (boxes or {}).get(name, CENTRAL_BOX)
+        def named(name, beside=None, offset=(0, 0)):
+            x, y = (beside["x"], beside["y"]) if beside else _CORNERS[len(things) % len(_CORNERS)]
+            box = (boxes or {}).get(name, (x + offset[0], y + offset[1], _SIDE, _SIDE))
             new = thing(name.partition("#")[0], box, object_id=number * 1000 + len(things), attributes=[])
             return things.setdefault(name, new)
 
@@ -94,7 +108,12 @@ class Annotations:
                 case [attribute, name]:
                     named(name)["attributes"].append(attribute)
                 case [subject, predicate, other]:
-                    relations.append(relation(named(subject), predicate, named(other)))
+                    offset = next(
+                        (o for ends, o in _OFFSETS.items() if predicate.lower().endswith(ends)), (90, 0)
+                    )
+                    relations.append(
+                        relation(first := named(subject), predicate, named(other, first, offset))
+                    )
         self.files["vg/image_data.json"].append(image(number, WIDTH, HEIGHT, coco_id=coco_id))
         self.files["vg/attributes.json"].append({"image_id": number, "attributes": list(things.values())})
         self.files["vg/relationships.json"].append({"image_id": number, "relationships": relations})
@@ -151,12 +170,17 @@ def build(data, out, **options):
 def assert_whole_twins(rows):
     by_id = {row["id"]: row for row in rows}
     assert len(by_id) == len(rows)
-    shared = ("source", "subset", "split", "aspect", "kind", "size", "location", "edit")
+    shared = ("source", "subset", "split", "aspect", "kind", "size", "location", "edit", "scene_match")
     for row in rows:
         twin = by_id[row["mirror_id"]]
         assert twin["mirror_id"] == row["id"]
         assert (twin["positive"], twin["negative"]) == (row["negative"], row["positive"])
-        assert twin["image_key"] != row["image_key"]
+        flipped = (
+            twin["image"].removeprefix(FLIPPED) == row["image"].removeprefix(FLIPPED)
+            and twin["image"] != row["image"]
+        )
+        assert (twin["image_key"] == row["image_key"]) == flipped
+        assert not flipped or row["subset"] == "left-right"
         assert [twin[name] for name in shared] == [row[name] for name in shared]
         assert (twin["paraphrase"] is None) == (row["paraphrase"] is None)
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from vlfoil.schemas.taxonomy import cells_of
 from vlfoil.transforms.cells import CELL_COLUMNS, COLOR
-from vlfoil.transforms.twins.limits import allot
+from vlfoil.transforms.twins.variety import allot
 
 
 @given(st.dictionaries(st.integers(0, len(CELL_COLUMNS) - 1), st.integers(0, 500)), st.integers(1, 600))

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vlfoil.transforms.neighbours import cosines, near_pairs, nearest
+from vlfoil.transforms.neighbours import Search, cosines
 
 
 def unit_vectors(count, seed=0):
@@ -12,7 +12,7 @@ def unit_vectors(count, seed=0):
 
 
 def assert_brute_force_agrees(vectors, least):
-    first, second = near_pairs(vectors, least)
+    first, second = Search().near_pairs(vectors, least)
     found = np.zeros((len(vectors), len(vectors)), bool)
     found[first, second] = True
     assert found.sum() == len(first)
@@ -33,7 +33,7 @@ def test_near_pairs_of_more_vectors_than_one_gpu_search_returns(least):
 @pytest.mark.parametrize(("queries", "known"), [(0, 5), (5, 1), (40, 3), (200, 2100)])
 def test_nearest(queries, known):
     queries, vectors = unit_vectors(queries, 1), unit_vectors(known)
-    rows, found = nearest(queries, vectors)
+    rows, found = Search().nearest(queries, vectors)
     assert rows.tolist() == (queries @ vectors.T).argmax(1).tolist()
     assert found == pytest.approx((queries @ vectors.T).max(1), abs=1e-6)
 

@@ -1,12 +1,14 @@
 """Captions and their paraphrases, from the words of a pick."""
 
+from collections.abc import Mapping
+from string import Formatter
+
 import polars as pl
 
 from ..cells import SPATIAL
-from ..scenes.slots import Place
+from ..slot_kinds import ARGUMENT_SWAP, ATTRIBUTE, ATTRIBUTE_SWAP, KINDS, THING, WORD_COLUMNS
 from ..vocabulary.lexicon import grammar, lists
 from ..vocabulary.lexicon.words import Form, Role, Trait, Word
-from ..vocabulary.table import NO_WORD
 
 _PARAPHRASE_LISTS = {Role.NOUN: "nouns", Role.ATTRIBUTE: "attributes", Role.PREDICATE: "predicates"}
 SPELLING = {
@@ -49,6 +51,13 @@ def spell(word: Word) -> tuple[str | None, ...]:
     )
 
 
+def _filled(pattern: str, pieces: Mapping[str, pl.Expr]) -> pl.Expr:
+    parts = Formatter().parse(pattern)
+    return pl.concat_str(
+        [piece for text, name, *_ in parts for piece in (pl.lit(text), pieces[name] if name else pl.lit(""))]
+    )
+
+
 class Captions:
     """Expressions over a table of picks. A piece of spelling that a word lacks makes the whole text null."""
 
@@ -58,43 +67,32 @@ class Captions:
     def piece(self, word: str | pl.Expr, name: str = "text") -> pl.Expr:
         return pl.lit(self.spelling[name]).gather(pl.col(word) if isinstance(word, str) else word)
 
-    def _caption(self, subject: pl.Expr, link: pl.Expr, target: pl.Expr, other: pl.Expr) -> pl.Expr:
-        place, article = pl.col("place"), self.piece(target, "article")
+    def caption(self, words: Mapping[str, pl.Expr] | None = None) -> pl.Expr:
+        """Each pick's caption in its kind's pattern: of its own words, or of these by column."""
+        words, kind = words or {column: pl.col(column) for column in WORD_COLUMNS}, pl.col("slot_kind")
+        pieces = {column: self.piece(word) for column, word in words.items()}
+        subject, target = (self.piece(words[column], "article") for column in ("subject", "object"))
         # A swap keeps its words, so two nouns that take different articles both take "the".
-        uneven = (place == Place.ARGUMENT_SWAP) & (article != self.piece(subject, "article"))
-        article = pl.when(uneven).then(pl.lit("the ")).otherwise(article)
-        subject, link, target, other = map(self.piece, (subject, link, target, other))
-        return (
-            pl.when(pl.col("object") == NO_WORD)
-            .then(pl.format("{} {}", link, subject))
-            .when(place == Place.ATTRIBUTE_SWAP)
-            .then(pl.format("{} {} and {} {}", link, subject, other, target))
-            .otherwise(pl.format("{} {} {}{}", subject, link, article, target))
-        )
-
-    def positive(self) -> pl.Expr:
-        return self._caption(*map(pl.col, ("subject", "link", "object", "other")))
-
-    def negative(self) -> pl.Expr:
-        def changed(column: str, new: str, *places: Place) -> pl.Expr:
-            return pl.when(pl.col("place").is_in(places)).then(new).otherwise(column)
-
-        link_places = (Place.ATTRIBUTE, Place.PREDICATE, Place.PART_STATE, Place.ATTRIBUTE_SWAP)
-        target = pl.when(pl.col("place") == Place.ARGUMENT_SWAP).then("subject")
-        return self._caption(
-            changed("subject", "replacement", Place.SUBJECT, Place.ARGUMENT_SWAP),
-            changed("link", "replacement", *link_places),
-            target.otherwise(changed("object", "replacement", Place.OBJECT)),
-            changed("other", "original", Place.ATTRIBUTE_SWAP),
+        uneven = (kind == ARGUMENT_SWAP.number) & (subject != target)
+        pieces |= {
+            "subject_article": subject,
+            "object_article": pl.when(uneven).then(pl.lit("the ")).otherwise(target),
+        }
+        patterns = dict.fromkeys(known.pattern for known in KINDS.values())
+        return pl.coalesce(
+            pl.when(kind.is_in([n for n, known in KINDS.items() if known.pattern == pattern])).then(
+                _filled(pattern, pieces)
+            )
+            for pattern in patterns
         )
 
     def _rewordings(self) -> list[pl.Expr]:
         """The true caption in other words, by each method; null where a method does not apply."""
-        piece, place, cell = self.piece, pl.col("place"), pl.col("cell")
+        piece, kind, cell = self.piece, pl.col("slot_kind"), pl.col("cell")
         subject, link, target = piece("subject"), piece("link"), piece("object")
         whole_target, relative = piece("object", "article") + target, piece("subject", "relative")
-        attribute, both = pl.col("object") == NO_WORD, place == Place.ATTRIBUTE_SWAP
-        relation = ~attribute & ~both
+        thing, attribute, both = (kind == known.number for known in (THING, ATTRIBUTE, ATTRIBUTE_SWAP))
+        relation = ~thing & ~attribute & ~both
         quality = piece("link", "quality")
         other_target = piece("object", "synonym_article") + piece("object", "synonym")
         methods = [
@@ -107,6 +105,7 @@ class Captions:
             (attribute, piece("link", "synonym"), subject),
             (attribute, link, piece("subject", "synonym")),
             (attribute & (link != "baby"), subject, relative, quality),
+            (thing, pl.lit("a picture that shows"), piece("subject", "article") + subject),
             (both, piece("other"), target, pl.lit("and"), link, subject),
         ]
         return [pl.when(applies).then(pl.concat_str(pieces, separator=" ")) for applies, *pieces in methods]

@@ -1,4 +1,4 @@
-"""Slots, each with a word that is proposed in place of its own."""
+"""What a rule is asked about: slots, each with its own word or with one that is proposed in its place."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,7 +8,10 @@ import numpy as np
 
 from ..arrays import Lists, marked
 from ..scenes.cooccurrence import Cooccurrences
-from ..scenes.slots import Place, Slots
+from ..scenes.model import Scenes
+from ..scenes.photos import NOTHING
+from ..scenes.slots import Slots
+from ..slot_kinds import SlotKind, by_kind
 from ..vocabulary.lexicon.words import Trait
 from ..vocabulary.table import Vocabulary
 
@@ -18,7 +21,12 @@ class Candidates:
     slots: Slots
     index: np.ndarray
     replacement: np.ndarray
-    known_cooccurrences: Cooccurrences | None = None  # not yet counted when words are screened alone
+    counted: Cooccurrences | None = None  # once the whole input has been counted
+    twin: np.ndarray | None = None  # the slots from which the replacements come
+
+    @classmethod
+    def as_labelled(cls, slots: Slots, counted: Cooccurrences | None = None) -> "Candidates":
+        return cls(slots, np.arange(len(slots)), slots.word, counted)
 
     def __len__(self) -> int:
         return len(self.index)
@@ -27,7 +35,8 @@ class Candidates:
         return self.slots[column][self.index]
 
     def only(self, kept: np.ndarray) -> "Candidates":
-        return replace(self, index=self.index[kept], replacement=self.replacement[kept])
+        twin = None if self.twin is None else self.twin[kept]
+        return replace(self, index=self.index[kept], replacement=self.replacement[kept], twin=twin)
 
     def where(self, chosen: np.ndarray, test: Callable[["Candidates"], np.ndarray]) -> np.ndarray:
         """Run a test on the chosen candidates alone; it is false of the others."""
@@ -41,31 +50,47 @@ class Candidates:
         position, items = lists.take(self.index).flatten()
         return marked(len(self), position[test(items, position)])
 
-    def noun_has(self, column: str, traits: Trait) -> np.ndarray:
-        return self.vocabulary.has(self[column], traits)
+    def are(self, *kinds: SlotKind) -> np.ndarray:
+        return by_kind(self["slot_kind"], lambda kind: kind in kinds)
+
+    def has(self, column: str, traits: Trait) -> np.ndarray:
+        """Whether the word in a column has any of the traits, with the replacement in its place."""
+        return self.vocabulary.has(self.caption[column], traits)
+
+    def either_noun_has(self, traits: Trait) -> np.ndarray:
+        return self.has("subject", traits) | self.has("object", traits)
+
+    def of_either_thing(self, by_thing: np.ndarray) -> np.ndarray:
+        """Whether a mask over the `scenes`' things holds of one that the caption names."""
+        return by_thing[self["subject_thing"]] | by_thing[self["object_thing"]] & (
+            self["object_thing"] != NOTHING
+        )
 
     @property
     def vocabulary(self) -> Vocabulary:
         return self.slots.vocabulary
 
     @property
+    def scenes(self) -> Scenes:
+        assert self.slots.scenes is not None
+        return self.slots.scenes
+
+    @property
     def cooccurrences(self) -> Cooccurrences:
-        assert self.known_cooccurrences is not None
-        return self.known_cooccurrences
+        assert self.counted is not None
+        return self.counted
 
     @cached_property
     def original(self) -> np.ndarray:
         return self.slots.word[self.index]
 
     @cached_property
-    def caption(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def caption(self) -> dict[str, np.ndarray]:
         """The subject, link and object, with the replacement in its place."""
-        place = self["place"]
-        return (
-            np.where(place == Place.SUBJECT, self.replacement, self["subject"]),
-            np.where(self.is_noun | (place == Place.ARGUMENT_SWAP), self["link"], self.replacement),
-            np.where(place == Place.OBJECT, self.replacement, self["object"]),
-        )
+        return {
+            column: np.where(self.slots.in_column[column][self.index], self.replacement, self[column])
+            for column in ("subject", "link", "object")
+        }
 
     @cached_property
     def is_noun(self) -> np.ndarray:
@@ -73,7 +98,7 @@ class Candidates:
 
     @cached_property
     def anchor(self) -> np.ndarray:
-        return self["anchor"]
+        return self.slots.anchor[self.index]
 
     @cached_property
     def stance(self) -> np.ndarray:
@@ -81,8 +106,17 @@ class Candidates:
 
     @cached_property
     def contrast(self) -> np.ndarray:
-        meaning = self.vocabulary.meaning
-        return self.vocabulary.contrast[self.stance, meaning[self.original], meaning[self.replacement]]
+        return self.vocabulary.contrast(self.stance, self.original, self.replacement)
+
+    @cached_property
+    def listed(self) -> np.ndarray:
+        """Whether the replacement is a noun of which a source lists every instance in the photo."""
+        return self.is_noun & self.slots.contents.lists_every(self["photo"], self.replacement)
+
+    @cached_property
+    def guessed(self) -> np.ndarray:
+        """Whether the replacement is a noun that may be in the photo unlabelled."""
+        return self.is_noun & ~self.listed
 
     @cached_property
     def denied(self) -> np.ndarray:

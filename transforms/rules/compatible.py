@@ -1,58 +1,70 @@
-"""`compatible`: attributes, prepositions and verbs that can hold together."""
+"""Rules on attributes, prepositions and verbs that can hold together."""
 
 import numpy as np
 
 from ..arrays import marked
 from ..cells import ACTION, SPATIAL
 from ..scenes.cooccurrence import Cooccurrence
-from ..scenes.slots import Place
+from ..slot_kinds import PART_STATE, PREDICATE
 from ..vocabulary.lexicon.scales import Contrast, Stance
 from .candidates import Candidates
+from .rule import rule
 
 
-def bars(c: Candidates) -> np.ndarray:
-    """A preposition on no axis ("near") excludes nothing."""
+@rule("compatible")
+def preposition_on_no_axis(c: Candidates) -> np.ndarray:
+    """The preposition excludes no other: "near"."""
+    return (c["cell"] == SPATIAL) & c.vocabulary.on_no_scale(c.replacement)
+
+
+@rule("compatible")
+def verb_on_no_scale(c: Candidates) -> np.ndarray:
+    """Nothing is known to exclude the verb, and no source lists every verb on its object: "inspecting"."""
     v = c.vocabulary
-    return (c["cell"] == SPATIAL) & (v.meaning[c.replacement] == v.meaning[-1])
-
-
-def bars_by_cooccurrence(c: Candidates) -> np.ndarray:
-    """A verb on no scale excludes nothing, unless the data can show it."""
-    v = c.vocabulary
-    unlisted = (c["cell"] == ACTION) & (v.meaning[c.replacement] == v.meaning[-1])
     return c.where(
-        unlisted,
-        lambda u: (
-            ~u.cooccurrences.hold(Cooccurrence.FULLY_LABELLED, v.general_concept(u.anchor), u.replacement)
+        (c["cell"] == ACTION) & v.on_no_scale(c.replacement),
+        lambda verbs: (
+            ~c.cooccurrences.hold(Cooccurrence.FULLY_LABELLED, v.general(verbs.anchor), verbs.replacement)
         ),
     )
 
 
-def drops(c: Candidates) -> np.ndarray:
-    return c.where(~c.is_noun, _may_hold_together)
+@rule("compatible")
+def can_hold_together(c: Candidates) -> np.ndarray:
+    """Neither a scale nor the data sets the two words apart: large/tall, gray/silver, holding/eating."""
+    return c.where(~c.is_noun & (c.contrast != Contrast.EXCLUDE), lambda links: ~_apart_otherwise(links))
 
 
-def _may_hold_together(c: Candidates) -> np.ndarray:
-    unlisted = c.contrast == Contrast.NONE
-    verbs = (c["place"] == Place.PREDICATE) & (c["cell"] == ACTION)
-    apart = c.where(verbs & (c.stance == Stance.PERSON) & (c.contrast != Contrast.EXCLUDE), _apart_in_data)
-    apart |= c.where(unlisted & ~verbs, _apart_by_label)
-    return (c.contrast != Contrast.EXCLUDE) & ~apart
+def _apart_otherwise(c: Candidates) -> np.ndarray:
+    verbs = c.are(PREDICATE) & (c["cell"] == ACTION)
+    by_data = c.where(verbs & (c.stance == Stance.PERSON), _apart_in_data)
+    return by_data | c.where(~verbs & (c.contrast == Contrast.NONE), _apart_by_label)
 
 
 def _apart_in_data(c: Candidates) -> np.ndarray:
     """Two verbs that are common on this object and hardly ever meet, where annotators list every verb."""
-    cooccurrences, scope = c.cooccurrences, c.vocabulary.general_concept(c.anchor)
-    apart = np.arange(len(c))
+    scope, apart = c.vocabulary.general(c.anchor), np.arange(len(c))
     for cooccurrence, wanted in ((Cooccurrence.FULLY_LABELLED, True), (Cooccurrence.SOMETIMES, False)):
         for first, second in ((c.original, c.replacement), (c.replacement, c.original)):
             words = (first[apart],) if wanted else (first[apart], second[apart])
-            apart = apart[cooccurrences.hold(cooccurrence, scope[apart], *words) == wanted]
+            apart = apart[c.cooccurrences.hold(cooccurrence, scope[apart], *words) == wanted]
     return marked(len(c), apart)
 
 
 def _apart_by_label(c: Candidates) -> np.ndarray:
     """VAW denies the replacement, and its type is the only scale known for one of the two."""
     v = c.vocabulary
-    off_scale = (v.meaning[c.original] == v.meaning[-1]) | (v.meaning[c.replacement] == v.meaning[-1])
-    return c.denied & off_scale & ((v.label_types[c.original] & v.label_types[c.replacement]) != 0)
+    off_scale = v.on_no_scale(c.original) | v.on_no_scale(c.replacement)
+    return c.denied & off_scale & ((v.words.vaw_types[c.original] & v.words.vaw_types[c.replacement]) != 0)
+
+
+@rule("repeat")
+def echo_of_the_person(c: Candidates) -> np.ndarray:
+    """A body-part pair says only what a whole-person row would: a hand washing or feeding a horse."""
+    return c.where(
+        c.are(PART_STATE),
+        lambda states: (
+            states["echo"]
+            & c.vocabulary.exclude_each_other(Stance.PERSON, states.original, states.replacement)
+        ),
+    )

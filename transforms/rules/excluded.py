@@ -1,21 +1,18 @@
-"""`excluded`: the words and pairs that the builder listed."""
+"""Rules for what the builder listed with `--exclude`."""
 
 import numpy as np
 
-from ..arrays import contains
-from ..vocabulary.table import Vocabulary, pair_keys
 from .candidates import Candidates
+from .rule import rule
 
 
-def bars(c: Candidates) -> np.ndarray:
-    return c.vocabulary.banned[np.stack(c.caption)].any(0)
+@rule("excluded")
+def excluded_word(c: Candidates) -> np.ndarray:
+    """`--exclude` lists a word of the caption, such as "zebra"."""
+    return np.logical_or.reduce([c.vocabulary.words.banned[words] for words in c.caption.values()])
 
 
-def drops(c: Candidates) -> np.ndarray:
-    return banned_pair(c.vocabulary, c.original, c.replacement)
-
-
-def banned_pair(vocabulary: Vocabulary, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    if not len(vocabulary.banned_pairs):
-        return np.zeros(len(first), bool)
-    return contains(vocabulary.banned_pairs, pair_keys(first, second))
+@rule("excluded")
+def excluded_pair(c: Candidates) -> np.ndarray:
+    """`--exclude` lists the two words as a pair, such as "red/green"."""
+    return c.vocabulary.are_banned_together(c.original, c.replacement)

@@ -1,73 +1,88 @@
-"""`likely`: the replacement is not labelled, but may well be true all the same."""
+"""Rules on a replacement that is not labelled, but may well be true all the same.
+
+Those on nouns are guesses, and so don't apply where a source lists every instance of the noun.
+"""
 
 import numpy as np
 
 from ..arrays import holds
-from ..cells import COLOR, MATERIAL, SPATIAL
+from ..cells import COLOR, MATERIAL
 from ..scenes.cooccurrence import EVERYWHERE, Cooccurrence
-from ..scenes.slots import Place
+from ..slot_kinds import OBJECT
 from ..vocabulary.lexicon.words import Trait
+from ..vocabulary.table import NO_WORD
 from .candidates import Candidates
+from .rule import rule
 
 
-def bars(c: Candidates) -> np.ndarray:
-    """What annotators skip, and things of which two rival words are often both true."""
-    cell = c["cell"]
-    several = (c["crowded"] | c.noun_has("subject", Trait.SEVERAL)) & (cell != MATERIAL)
-    mixed = ((cell == COLOR) & c.noun_has("subject", Trait.MULTICOLORED)) | (
-        (cell == MATERIAL) & c.noun_has("subject", Trait.COMPOSITE)
-    )
-    # A wheel on a car is also under it, and grass behind a cow is also in front of it.
-    loose = Trait.PART | Trait.WORN | Trait.SURROUNDING
-    attached = (cell == SPATIAL) & (c.noun_has("subject", loose) | c.noun_has("object", loose))
-    attached |= (cell == SPATIAL) & c.noun_has("subject", Trait.WEARABLE) & c.noun_has("object", Trait.PERSON)
-    # What someone holds or works on is not background.
-    handled = (c["place"] == Place.OBJECT) & c.noun_has("link", Trait.HANDLING)
+@rule("likely")
+def passed_over(c: Candidates) -> np.ndarray:
+    """Annotators pass over parts, everyday clothes and background, so "shoe" or "tree" may be there
+    unlabelled."""
     v = c.vocabulary
-    skipped = v.has(c.replacement, Trait.WORN | Trait.PART) | (v.has(c.replacement, Trait.SCENERY) & ~handled)
-    return skipped | attached | ((c["place"] == Place.ATTRIBUTE) & (several | mixed))
+    # What someone holds or works on is not background.
+    handled = c.are(OBJECT) & c.has("link", Trait.HANDLING)
+    skipped = v.has(c.replacement, Trait.WORN | Trait.PART) | v.has(c.replacement, Trait.SCENERY) & ~handled
+    return c.where(skipped, lambda nouns: nouns.guessed)
 
 
-def bars_by_cooccurrence(c: Candidates) -> np.ndarray:
-    """A noun that is often found with the noun that stays. A person says little of the scene."""
+@rule("likely")
+def mixed(c: Candidates) -> np.ndarray:
+    """Such a thing is mostly of several colours or materials: "blue sky", "metal bus"."""
+    colours = (c["cell"] == COLOR) & c.has("subject", Trait.MULTICOLORED)
+    return colours | (c["cell"] == MATERIAL) & c.has("subject", Trait.COMPOSITE)
+
+
+@rule("likely")
+def often_nearby(c: Candidates) -> np.ndarray:
+    """The false noun is in over 5% of the photos of the noun that stays: "fork near a plate"."""
     v = c.vocabulary
     nearby = holds(
-        c.cooccurrences.of_nouns[Cooccurrence.NEARBY], v.concept[c.anchor], v.general_concept(c.replacement)
+        c.cooccurrences.of_nouns[Cooccurrence.NEARBY], v.general(c.anchor), v.general(c.replacement)
     )
-    return nearby & c.is_noun & ~v.has(c.anchor, Trait.PERSON)
-
-
-def drops(c: Candidates) -> np.ndarray:
-    """A word that often holds beside the original."""
-    return c.where(c.is_noun, _noun_goes_along) | c.where(~c.is_noun, _link_goes_along)
-
-
-def drops_by_photo(c: Candidates) -> np.ndarray:
-    """A part of something pictured, or what mostly comes with it."""
-    return c.where(c.is_noun, _implied)
-
-
-def _implied(c: Candidates) -> np.ndarray:
-    v, expected = c.vocabulary, c.cooccurrences.of_nouns[Cooccurrence.EXPECTED]
-    general, concept = v.general_concept(c.replacement), v.concept[c.replacement]
-    return c.any_in(
-        c.slots.context,
-        lambda held, at: holds(v.has_part, held, concept[at]) | holds(expected, held, general[at]),
+    # A person says little of the scene.
+    return c.where(
+        nearby & (c.anchor != NO_WORD) & ~v.has(c.anchor, Trait.PERSON), lambda nouns: nouns.guessed
     )
 
 
-def _noun_goes_along(c: Candidates) -> np.ndarray:
+@rule("likely")
+def noun_goes_along(c: Candidates) -> np.ndarray:
+    """The false noun is in over 5% of the photos of the true one: fork/napkin."""
     v = c.vocabulary
-    return holds(
-        c.cooccurrences.of_nouns[Cooccurrence.TOGETHER],
-        v.general_concept(c.original),
-        v.general_concept(c.replacement),
+    return c.guessed & holds(
+        c.cooccurrences.of_nouns[Cooccurrence.TOGETHER], v.general(c.original), v.general(c.replacement)
     )
 
 
-def _link_goes_along(c: Candidates) -> np.ndarray:
-    """The rate on this noun; where that is too rare to count, the rate on all nouns."""
-    cooccurrences, scope = c.cooccurrences, c.vocabulary.general_concept(c.anchor)
-    here = cooccurrences.hold(Cooccurrence.OFTEN, scope, c.original, c.replacement)
-    everywhere = cooccurrences.hold(Cooccurrence.OFTEN, EVERYWHERE, c.original, c.replacement)
-    return (here | (everywhere & ~cooccurrences.hold(Cooccurrence.COUNTED, scope, c.original))) & ~c.denied
+@rule("likely")
+def implied(c: Candidates) -> np.ndarray:
+    """The false noun is a part of something pictured, or is in 30% of its photos: "keyboard" beside a
+    monitor."""
+    v, expected = c.vocabulary, c.cooccurrences.of_nouns[Cooccurrence.EXPECTED]
+
+    def by_the_photo(nouns: Candidates) -> np.ndarray:
+        general, concept = v.general(nouns.replacement), v.words.concept[nouns.replacement]
+        return nouns.any_in(
+            c.slots.pictured,
+            lambda held, at: (
+                holds(v.relations.has_part, held, concept[at])
+                | holds(expected, v.concepts.general[held], general[at])
+            ),
+        )
+
+    return c.where(c.guessed, by_the_photo)
+
+
+@rule("likely")
+def link_goes_along(c: Candidates) -> np.ndarray:
+    """The false word holds beside the true one in over 5% of a source's cases: riding/sitting on a horse."""
+
+    def often(links: Candidates) -> np.ndarray:
+        """The rate on this noun; where that is too rare to count, the rate on all nouns."""
+        hold, scope = c.cooccurrences.hold, c.vocabulary.general(links.anchor)
+        here = hold(Cooccurrence.OFTEN, scope, links.original, links.replacement)
+        everywhere = hold(Cooccurrence.OFTEN, EVERYWHERE, links.original, links.replacement)
+        return (here | everywhere & ~hold(Cooccurrence.COUNTED, scope, links.original)) & ~links.denied
+
+    return c.where(~c.is_noun, often)

@@ -1,35 +1,37 @@
-"""`present`: any source labels the replacement in that photo, itself or by a related or near word."""
+"""Rules on a replacement that some source labels in the photo."""
 
 import numpy as np
 
 from ..arrays import holds
 from ..vocabulary.lexicon.scales import Contrast, Stance
 from .candidates import Candidates
+from .rule import rule
 
 
-def drops(c: Candidates) -> np.ndarray:
-    return c.where(c.is_noun, _pictured) | c.where(~c.is_noun, _said)
+@rule("present")
+def pictured(c: Candidates) -> np.ndarray:
+    """The photo's labels hold the false noun, itself or by a related or near word: "dog" beside a puppy."""
+    v = c.vocabulary
+
+    def in_photo(nouns: Candidates, relation: np.ndarray) -> np.ndarray:
+        concept = v.words.concept[nouns.replacement]
+        return nouns.any_in(c.slots.pictured, lambda held, at: holds(relation, concept[at], held))
+
+    guessed = c.where(c.guessed, lambda nouns: in_photo(nouns, v.relations.alike))
+    return guessed | c.where(c.listed, lambda nouns: in_photo(nouns, v.relations.confused))
 
 
-def _pictured(c: Candidates) -> np.ndarray:
-    concept = c.vocabulary.concept[c.replacement]
-    return c.any_in(c.slots.context, lambda held, at: holds(c.vocabulary.alike, held, concept[at]))
-
-
-def _said(c: Candidates) -> np.ndarray:
+@rule("present")
+def said_of_such_a_thing(c: Candidates) -> np.ndarray:
+    """The false word, or one like it, is said of such a thing in the photo: "blue car" beside a navy one."""
     v = c.vocabulary
 
     def may_mean(said: np.ndarray, at: np.ndarray) -> np.ndarray:
         replacement, stance = c.replacement[at], c.stance[at]
-        meanings = (v.meaning[said], v.meaning[replacement])
         # A person's verbs count against the states of their hands and feet.
-        contrast = np.maximum(
-            v.contrast[(stance, *meanings)],
-            v.contrast[(Stance.PERSON, *meanings)] * (stance == Stance.BODY_PART),
-        )
-        kin = holds(v.related, v.concept[said], v.concept[replacement])
-        return ((contrast >= Contrast.BLEND) | (kin & (contrast != Contrast.EXCLUDE))) & (
-            said != c.original[at]
-        )
+        of_person = v.contrast(Stance.PERSON, said, replacement) * (stance == Stance.BODY_PART)
+        contrast = np.maximum(v.contrast(stance, said, replacement), of_person)
+        kin = v.stand_in(v.relations.related, said, replacement) & (contrast != Contrast.EXCLUDE)
+        return ((contrast >= Contrast.BLEND) | kin) & (said != c.original[at])
 
-    return c.any_in(c.slots.context, may_mean)
+    return c.any_in(c.slots.said, may_mean)

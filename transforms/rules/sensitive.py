@@ -1,15 +1,17 @@
-"""`sensitive`: skin colour, race, creed and build, said of a person."""
+"""The rule on what is not said of people."""
 
 import numpy as np
 
 from ..cells import COLOR, MATERIAL
 from ..vocabulary.lexicon.words import Trait
 from .candidates import Candidates
+from .rule import rule
 
 
-def bars(c: Candidates) -> np.ndarray:
-    v, (subject, link, target) = c.vocabulary, c.caption
-    looks = np.isin(v.cell[link], (COLOR, MATERIAL))
-    of_person = (looks | v.has(link, Trait.SENSITIVE)) & v.has(subject, Trait.MAYBE_PERSON)
-    of_skin = looks & v.has(subject, Trait.SKIN)
-    return of_person | of_skin | v.has(subject, Trait.SENSITIVE) | v.has(target, Trait.SENSITIVE)
+@rule("sensitive")
+def sensitive(c: Candidates) -> np.ndarray:
+    """The caption names a person's skin colour, race, creed or build: "white man", "black hand"."""
+    cell = c.vocabulary.words.cell[c.caption["link"]]
+    looks = (cell == COLOR) | (cell == MATERIAL)
+    of_person = (looks | c.has("link", Trait.SENSITIVE)) & c.has("subject", Trait.MAYBE_PERSON)
+    return of_person | looks & c.has("subject", Trait.SKIN) | c.either_noun_has(Trait.SENSITIVE)

@@ -1,60 +1,96 @@
-"""`ungroundable`: a slot that a picture cannot show, or a caption that a reader cannot parse.
-
-Labels that cannot be read at all (pronouns, typing errors) never become slots, and count here too.
-"""
+"""Rules on captions that a picture cannot deny, or that a reader cannot parse."""
 
 import numpy as np
 
 from ..cells import COLOR, DOING, MATERIAL, SPATIAL
-from ..scenes.slots import Place
+from ..slot_kinds import PART_STATE
 from ..vocabulary.lexicon.words import Trait
+from ..vocabulary.table import NO_WORD
 from .candidates import Candidates
+from .rule import rule
 
 
-def bars(c: Candidates) -> np.ndarray:
-    return c.vocabulary.has(c.replacement, Trait.UNSEEN) | _vague(c) | _strained(c) | _backwards(c)
-
-
-def _vague(c: Candidates) -> np.ndarray:
-    v, (subject, link, target) = c.vocabulary, c.caption
-    _, of, with_, _ = v.landmarks
-    # "Tail of a horse" reads well; "shirt of a man", "man for a kite" and "ear of a head" do not.
-    part_of = (
-        (link == of) & (c["place"] == Place.OBJECT) & v.has(subject, Trait.PART) & ~v.has(target, Trait.PART)
+@rule("ungroundable")
+def too_general(c: Candidates) -> np.ndarray:
+    """The word is true of too much, or a still picture can't show it: "animal", "looking at", "has". A rare
+    compound counts too, unless it is a listed class."""
+    v = c.vocabulary
+    return c.where(
+        v.has(c.replacement, Trait.UNSEEN),
+        lambda unseen: ~unseen.listed | (v.words.vector_row[unseen.replacement] < 0),
     )
-    no_place = (v.cell[link] == SPATIAL) & v.has(link, Trait.UNSEEN) & ~part_of & (link != with_)
-    # In "man behind a man", nothing tells the reader which is meant.
-    same_name = v.general_concept(subject) == v.general_concept(target)
-    return no_place | (same_name & (c.is_noun | (c["cell"] == SPATIAL)))
 
 
-def _strained(c: Candidates) -> np.ndarray:
-    v, (subject, link, target) = c.vocabulary, c.caption
-    of_person = v.has(target, Trait.PERSON)
-    wraps = v.has(target, Trait.WEARABLE | Trait.WORN | Trait.MOUNT | Trait.SCENERY)
-    faults = (
-        v.has(subject, Trait.PERSON) & v.has(link, Trait.DRESSING) & ~wraps,  # "man in a phone"
-        # "Pouting at a car seat" reads as if the place were the target.
-        v.has(link, Trait.AIMED)
-        & ~c.is_noun
-        & ~of_person
-        & (~v.has(target, Trait.SCENERY) | (v.place[target] > 0)),
-        v.spelled_like[link] == v.concept[subject],  # "glass glass"
-        v.has(link, Trait.BULK) & v.has(subject, Trait.SURROUNDING),  # "small snow", "full sky"
-        np.isin(v.cell[link], (COLOR, MATERIAL)) & v.has(subject, Trait.QUALIFIED),  # "white white rice"
-        (v.cell[link] == DOING)
-        & ~v.has(subject, Trait.PERSON | Trait.ANIMAL | Trait.MOUNT),  # "sitting vase"
-        v.has(subject, Trait.ADVERBIAL),  # "outdoors near a tree"
-        v.has(link, Trait.ADVERBIAL) != v.has(target, Trait.ADVERBIAL),  # "man in outdoors"
-        v.has(link, Trait.INSTRUMENTAL) & v.has(target, Trait.PART) & ~c.is_noun,  # "weeding with a hand"
-        v.has(link, Trait.PARTICULAR) & (target != c.anchor) & ~of_person & ~c.is_noun,  # "walking a vehicle"
-        (c["place"] == Place.PART_STATE) & of_person,  # "hand cutting a person"
+@rule("ungroundable")
+def names_no_place(c: Candidates) -> np.ndarray:
+    """The preposition between the nouns says nothing that a picture shows: "shirt of a man"."""
+    return (c.vocabulary.words.cell[c.caption["link"]] == SPATIAL) & c.has("link", Trait.UNSEEN)
+
+
+@rule("ungroundable")
+def one_name_twice(c: Candidates) -> np.ndarray:
+    """Nothing tells the reader which is meant: "man behind a person"."""
+    general = c.vocabulary.general
+    same = (general(c.caption["subject"]) == general(c.caption["object"])) & (c["object"] != NO_WORD)
+    return same & (c.is_noun | (c["cell"] == SPATIAL) | (c.caption["subject"] == c.caption["object"]))
+
+
+@rule("ungroundable")
+def part_as_a_landmark(c: Candidates) -> np.ndarray:
+    """The caption places a part, or by one, as if it stood alone: "hair behind a statue"."""
+    placing = c.is_noun & (c.vocabulary.words.cell[c.caption["link"]] == SPATIAL)
+    return placing & c.vocabulary.has(c.anchor, Trait.PART) & ~c.has("link", Trait.UPON | Trait.DRESSING)
+
+
+@rule("ungroundable")
+def said_twice(c: Candidates) -> np.ndarray:
+    """The attribute is in the name already: "glass glass", "white white rice"."""
+    words, link = c.vocabulary.words, c.caption["link"]
+    looks = (words.cell[link] == COLOR) | (words.cell[link] == MATERIAL)
+    return (words.spelled_like[link] == words.concept[c.caption["subject"]]) | looks & c.has(
+        "subject", Trait.QUALIFIED
     )
-    return np.logical_or.reduce(faults)
 
 
-def _backwards(c: Candidates) -> np.ndarray:
-    """Labels put a "person on a hat" for the reverse, and "on a sign" for a picture of one."""
-    v, (subject, link, target) = c.vocabulary, c.caption
-    unfit = np.where(c["cell"] == SPATIAL, ~v.has(target, Trait.MOUNT), v.has(target, Trait.WEARABLE))
-    return v.has(subject, Trait.PERSON) & v.has(link, Trait.UPON) & unfit
+@rule("ungroundable")
+def lifeless_doer(c: Candidates) -> np.ndarray:
+    """An action is said of what can't act: "sitting vase"."""
+    return (
+        (c["cell"] == DOING)
+        & ~c.has("subject", Trait.PERSON | Trait.ANIMAL | Trait.MOUNT)
+        & ~c.has("link", Trait.OWN)
+    )
+
+
+@rule("ungroundable")
+def worn_or_aimed_at(c: Candidates) -> np.ndarray:
+    """The caption reads as if a thing were worn, or a place aimed at: "man in a phone", "pouting at
+    a car seat"."""
+    wraps = c.has("object", Trait.WEARABLE | Trait.WORN | Trait.MOUNT | Trait.SCENERY)
+    worn = c.has("subject", Trait.PERSON) & c.has("link", Trait.DRESSING) & ~wraps
+    at_a_place = c.has("object", Trait.SCENERY) & (
+        c.vocabulary.words.place_preposition[c.caption["object"]] == 0
+    )
+    return worn | c.has("link", Trait.AIMED) & ~c.is_noun & ~c.has("object", Trait.PERSON) & ~at_a_place
+
+
+@rule("ungroundable")
+def adverb_as_a_noun(c: Candidates) -> np.ndarray:
+    """A place that needs no preposition stands where a thing should: "man in outdoors"."""
+    return c.has("subject", Trait.ADVERBIAL) | (
+        c.has("link", Trait.ADVERBIAL) != c.has("object", Trait.ADVERBIAL)
+    )
+
+
+@rule("ungroundable")
+def body_as_a_tool(c: Candidates) -> np.ndarray:
+    """A body part stands where a tool or a person should: "weeding with a hand", "hand cutting a person"."""
+    tool = c.has("link", Trait.INSTRUMENTAL) & c.has("object", Trait.PART) & ~c.is_noun
+    return tool | c.are(PART_STATE) & c.has("object", Trait.PERSON)
+
+
+@rule("ungroundable")
+def written_backwards(c: Candidates) -> np.ndarray:
+    """Labels put "person on a hat" for the reverse, and "man on a sign" for a picture of one."""
+    unfit = np.where(c["cell"] == SPATIAL, ~c.has("object", Trait.MOUNT), c.has("object", Trait.WEARABLE))
+    return c.has("subject", Trait.PERSON) & c.has("link", Trait.UPON) & unfit

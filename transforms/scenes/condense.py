@@ -1,4 +1,4 @@
-"""The first stage: facts become numbers, and go to the part that holds their photo."""
+"""The first step, where a file is read: facts become numbers, and go to the partition of their photo."""
 
 from collections.abc import Iterator
 
@@ -6,117 +6,206 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from ...schemas.facts import Fact
-from ...schemas.taxonomy import SOURCES
-from ..arrays import route
+from ...schemas.facts import Fact, Mark
+from ..arrays import first_of_each, route
 from ..batches import Batch, Job, Output
 from ..hashing import hash_texts, mix
 from ..vocabulary.labels import Label
+from ..vocabulary.lexicon.nouns import Trust
 
 BOX = ["x", "y", "w", "h"]
+NO_THING = 0  # as a key
+_READ_AS = {
+    Label.ATTRIBUTE: (Fact.ATTRIBUTE, Fact.DENIAL),
+    Label.PREDICATE: (Fact.RELATION, Fact.HINTED_RELATION),
+    Label.SETTING: (Fact.SETTING,),
+}
+_BETWEEN_THINGS = (Fact.RELATION, Fact.PART, Fact.HINTED_RELATION, Fact.SETTING)
 
 
-def _codes(column: pa.ChunkedArray) -> tuple[np.ndarray, list[str]]:
-    """A text column's codes and texts; a null is the last text, an empty one."""
-    array = column.unify_dictionaries().combine_chunks()
-    texts = [*array.dictionary.to_pylist(), ""]
-    return array.indices.fill_null(len(texts) - 1).to_numpy(), texts
+def condense(facts: pa.Table, job: Job) -> Iterator[Output]:
+    """`facts` are those of one source."""
+    if not len(facts):
+        return
+    table = _Condensed(facts, job)
+    things, links = table.things_and_links()
+    views, listed = table.views(), table.listed()
+    yield from route(
+        "photos",
+        job.partitions,
+        views=(views, views["photo"].to_numpy()),
+        **{
+            name: (rows.drop("photo"), rows["photo"].to_numpy())
+            for name, rows in (("things", things), ("links", links), ("listed", listed))
+        },
+    )
+    classes = table.classes().to_arrow()
+    yield Batch("labels", 0, {"classes": classes, "labels": pl.concat(table.labels).to_arrow()})
 
 
-class _Terms:
-    """Gives each label a key, and keeps its text and count for the vocabulary."""
+class _Texts:
+    """A text column as codes; a null is the last text, an empty one."""
 
-    def __init__(self, own_source: bool) -> None:
-        self.own_source = own_source
-        self.found: list[pl.DataFrame] = []
+    def __init__(self, column: pa.ChunkedArray) -> None:
+        array = column.unify_dictionaries().combine_chunks()
+        self.texts: list[str] = [*array.dictionary.to_pylist(), ""]
+        self.codes = array.indices.fill_null(len(self.texts) - 1).to_numpy()
 
-    def keys(self, codes: np.ndarray, texts: list[str], label: Label) -> np.ndarray:
+    def hashes(self) -> np.ndarray:
+        return hash_texts(self.texts)[self.codes]
+
+    def at(self, rows: np.ndarray) -> pl.Series:
+        return pl.Series(self.texts).gather(self.codes[rows])
+
+
+class _Condensed:
+    """A *view* is one source's annotation of one image file. `labels` gathers the texts of the keys made."""
+
+    def __init__(self, facts: pa.Table, job: Job) -> None:
+        self.facts, self.fact = facts, facts["fact"].to_numpy()
+        self.source = facts["source"][0].as_py()
+        self.trust = Trust.OWN if job.traits(self.source).trusted_names else Trust.FREE_TEXT
+        self.complete = self.source not in job.recipe.incomplete
+        self.image, self.key = _Texts(facts["image"]), _Texts(facts["image_key"])
+        self.subject, self.word, self.object = (_Texts(facts[name]) for name in ("subject", "word", "object"))
+        self.view = mix(hash_texts(self.image.texts), int(hash_texts([self.source])[0]))[self.image.codes]
+        self.photo = self.key.hashes()
+        self.labels: list[pl.DataFrame] = []
+
+    def rows_of(self, *facts: Fact) -> np.ndarray:
+        return np.flatnonzero(np.isin(np.arange(len(Fact)), facts)[self.fact])
+
+    def keys(
+        self, codes: np.ndarray, texts: list[str], label: Label, trust: Trust | None = None
+    ) -> np.ndarray:
+        """A key for each label. Where a class is only declared, with its `trust`, that is no use of it."""
         uses = np.bincount(codes, minlength=len(texts))
         used = np.flatnonzero(uses)
         kept = [texts[code] for code in used.tolist()]
         keys = np.zeros(len(texts), np.uint64)
         keys[used] = hash_texts(kept, label)
-        columns = {"key": keys[used], "text": pl.Series(kept, dtype=pl.String), "uses": uses[used]}
-        self.found.append(pl.DataFrame(columns).with_columns(label=int(label), own=self.own_source))
+        columns = {
+            "key": keys[used],
+            "text": pl.Series(kept, dtype=pl.String),
+            "uses": uses[used] * (trust is None),
+        }
+        self.labels.append(
+            pl.DataFrame(columns).with_columns(label=int(label), trust=int(trust or self.trust))
+        )
         return keys[codes]
 
+    def nouns(self, column: _Texts, rows: np.ndarray, trust: Trust | None = None) -> np.ndarray:
+        return self.keys(column.codes[rows], column.texts, Label.NOUN, trust)
 
-def condense(facts: pa.Table, job: Job) -> Iterator[Output]:
-    facts = facts.filter(facts["fact"].to_numpy() < Fact.CLASS)
-    if not len(facts):
-        return
-    source, sources = _codes(facts["source"])
-    image, images = _codes(facts["image"])
-    photo, photos = _codes(facts["image_key"])
-    # A view is one source's annotation of one image file.
-    view = mix(hash_texts(images)[image], hash_texts(sources)[source])
-    photo_key = hash_texts(photos)[photo]
-    sizes = {name: facts[f"image_{name}"].fill_null(0).to_numpy() for name in ("width", "height")}
-    changed = (view[1:] != view[:-1]) | (np.diff(sizes["width"]) != 0) | (np.diff(sizes["height"]) != 0)
-    first = np.flatnonzero(np.r_[True, changed])
-    views = pl.DataFrame(
-        {
-            "view": view[first],
-            "photo": photo_key[first],
-            "source": pl.Series(sources).gather(source[first]),
-            "image": pl.Series(images).gather(image[first]),
-            "image_key": pl.Series(photos).gather(photo[first]),
-            **{name: size[first] for name, size in sizes.items()},
+    def views(self) -> pl.DataFrame:
+        width, height = (self.facts[f"image_{side}"].fill_null(0).to_numpy() for side in ("width", "height"))
+        first = np.flatnonzero(
+            np.r_[True, (np.diff(self.image.codes) | np.diff(width) | np.diff(height)) != 0]
+        )
+        first = first[first_of_each(mix(self.view[first] ^ self.photo[first], width[first], height[first]))]
+        columns = {
+            "view": self.view[first],
+            "photo": self.photo[first],
+            "width": width[first],
+            "height": height[first],
         }
-    )
+        return pl.DataFrame(columns).with_columns(
+            source=pl.lit(self.source), image=self.image.at(first), image_key=self.key.at(first)
+        )
 
-    terms = _Terms(own_source=not set(sources[:-1]) <= set(SOURCES))
-    fact = facts["fact"].to_numpy()
-    subject, subjects = _codes(facts["subject"])
-    subject_key = terms.keys(subject, subjects, Label.NOUN)
-    seen = np.flatnonzero(fact <= Fact.HINT)
-    boxes = {name: facts[name].to_numpy()[seen] for name in BOX}
-    things = pl.DataFrame({"view": view[seen], "name": subject_key[seen], **boxes})
+    def things_and_links(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        stated = self.rows_of(Fact.THING)
+        boxes = np.column_stack([self.facts[side].to_numpy()[stated] for side in BOX])
+        things = [
+            self._things(
+                stated, self.nouns(self.subject, stated), boxes, self.facts["marks"].to_numpy()[stated]
+            )
+        ]
+        numbers = {side: self.facts[f"{side}_thing"].to_numpy() for side in ("subject", "object")}
+        key_of = np.full(max(column.max() for column in numbers.values()) + 2, NO_THING, np.uint64)
+        key_of[numbers["subject"][stated]] = things[0]["thing"].to_numpy()
 
-    said = np.flatnonzero((fact > Fact.HINT) & (fact < Fact.CLASS))
-    word_key, object_key = _link_keys(facts, said, fact[said], subject[said], subjects, terms)
-    links = pl.DataFrame(
-        {
-            "view": view[said],
-            "fact": fact[said],
-            "subject": subject_key[said],
-            "word": word_key,
-            "object": object_key,
+        said = self.rows_of(Fact.HINT, Fact.ATTRIBUTE, Fact.DENIAL, *_BETWEEN_THINGS)
+        fact = self.fact[said]
+        ends = {side: key_of[column[said]] for side, column in numbers.items()}
+        second_name = (fact == Fact.HINT) & (ends["subject"] != NO_THING)
+        # What points at no thing, as a minority vote does, hints at one.
+        for side, column, named in (
+            ("subject", self.subject, True),
+            ("object", self.object, np.isin(fact, _BETWEEN_THINGS)),
+        ):
+            loose = np.flatnonzero((ends[side] == NO_THING) & named)
+            no_boxes, marks = (
+                np.full((len(loose), 4), np.nan, np.float32),
+                np.full(len(loose), Mark.HINTED, np.int8),
+            )
+            things.append(self._things(said[loose], self.nouns(column, said[loose]), no_boxes, marks))
+            ends[side][loose] = things[-1]["thing"].to_numpy()
+
+        word, detail = self._link_keys(said, second_name)
+        links = pl.DataFrame(
+            {"photo": self.photo[said], "fact": fact, **ends, "word": word, "detail": detail}
+        )
+        distinct = pl.concat(things).filter(pl.col("thing").is_first_distinct())
+        return distinct, links.filter((fact != Fact.HINT) | second_name)
+
+    def _things(
+        self, rows: np.ndarray, names: np.ndarray, boxes: np.ndarray, marks: np.ndarray
+    ) -> pl.DataFrame:
+        """One name in one box has one key, in whichever file it stands. Things without boxes are counted."""
+        unboxed = np.isnan(boxes[:, 0])
+        corner, extent = np.where(unboxed[:, None], np.float32(-1), boxes).view(np.uint64).T
+        key = mix(self.view[rows] ^ names, corner, extent, marks)
+        if len(counted := np.flatnonzero(unboxed & (marks == Mark.NONE))):
+            ordinal = pl.DataFrame({"key": key[counted]}).select(pl.int_range(pl.len()).over("key"))
+            key[counted] = mix(key[counted], ordinal.to_series().to_numpy())
+        columns = {
+            "photo": self.photo[rows],
+            "thing": key,
+            "view": self.view[rows],
+            "name": names,
+            "marks": marks,
         }
-    )
-    yield from route(
-        "photos",
-        job.partitions,
-        views=(views, photo_key[first]),
-        things=(things, photo_key[seen]),
-        links=(links, photo_key[said]),
-    )
-    yield Batch("terms", 0, {"terms": pl.concat(terms.found).to_arrow()})
+        return pl.DataFrame(columns | dict(zip(BOX, boxes.T, strict=True)))
 
+    def _link_keys(self, said: np.ndarray, second_name: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each link's word, and its detail: a denied attribute, or a body part."""
+        fact, (word, detail) = self.fact[said], np.zeros((2, len(said)), np.uint64)
+        for label, facts in _READ_AS.items():
+            chosen = np.isin(fact, facts)
+            word[chosen] = self.keys(self.word.codes[said[chosen]], self.word.texts, label)
+        word[second_name] = self.nouns(self.subject, said[second_name])
+        denials, parts = fact == Fact.DENIAL, fact == Fact.PART
+        detail[denials] = self.keys(self.object.codes[said[denials]], self.object.texts, Label.ATTRIBUTE)
+        detail[parts] = self.nouns(self.subject, said[parts])
+        words = len(self.word.texts)
+        both = self.subject.codes[said[parts]].astype(np.int64) * words + self.word.codes[said[parts]]
+        states, state = np.unique(both, return_inverse=True)
+        texts = [
+            f"{self.subject.texts[code // words]} {self.word.texts[code % words]}" for code in states.tolist()
+        ]
+        word[parts] = self.keys(state, texts, Label.PART_STATE)
+        return word, detail
 
-def _link_keys(
-    facts: pa.Table,
-    rows: np.ndarray,
-    fact: np.ndarray,
-    subject: np.ndarray,
-    subjects: list[str],
-    terms: _Terms,
-) -> tuple[np.ndarray, np.ndarray]:
-    word, words = _codes(facts["word"])
-    other, others = _codes(facts["object"])
-    word, other = word[rows], other[rows]
-    word_key, object_key = np.zeros((2, len(rows)), np.uint64)
-    for facts_read, label in (
-        ((Fact.ATTRIBUTE, Fact.DENIAL), Label.ATTRIBUTE),
-        ((Fact.RELATION, Fact.HINTED_RELATION), Label.PREDICATE),
-        ((Fact.SETTING,), Label.SETTING),
-    ):
-        chosen = np.isin(fact, facts_read)
-        word_key[chosen] = terms.keys(word[chosen], words, label)
-    parts = fact == Fact.PART
-    states, state = np.unique(subject[parts].astype(np.int64) * len(words) + word[parts], return_inverse=True)
-    texts = [f"{subjects[code // len(words)]} {words[code % len(words)]}" for code in states.tolist()]
-    word_key[parts] = terms.keys(state, texts, Label.PART_STATE)
-    for chosen, label in ((fact == Fact.DENIAL, Label.ATTRIBUTE), (fact >= Fact.RELATION, Label.NOUN)):
-        object_key[chosen] = terms.keys(other[chosen], others, label)
-    return word_key, object_key
+    def listed(self) -> pl.DataFrame:
+        """What each view is complete for: a list of classes, or one class."""
+        lists, classes = self.rows_of(Fact.COMPLETE), self.rows_of(Fact.EXHAUSTIVE)
+        keys = np.r_[self._list_keys(lists), self.nouns(self.subject, classes, Trust.CLASS)]
+        rows = np.r_[lists, classes]
+        columns = {
+            "photo": self.photo[rows],
+            "view": self.view[rows],
+            "key": keys,
+            "is_list": self.fact[rows] == Fact.COMPLETE,
+        }
+        return pl.DataFrame(columns).filter(self.complete)
+
+    def classes(self) -> pl.DataFrame:
+        rows = self.rows_of(Fact.CLASS)
+        return pl.DataFrame(
+            {"list": self._list_keys(rows), "name": self.nouns(self.subject, rows, Trust.CLASS)}
+        )
+
+    def _list_keys(self, rows: np.ndarray) -> np.ndarray:
+        used, number = np.unique(self.word.codes[rows], return_inverse=True)
+        return hash_texts(self.word.texts[code] for code in used.tolist())[number]

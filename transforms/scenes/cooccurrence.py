@@ -7,20 +7,21 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from ..arrays import frame, holds, new_relation, relate, route
-from ..batches import Batch, Job, Output, Shared, Tables
-from ..cells import SPATIAL
+from ..arrays import frame, new_relation, relate, route
+from ..batches import Batch, Shared, Tables
+from ..cells import ACTION
 from ..hashing import HashIndex, mix
 from ..vocabulary.table import Vocabulary
-from .contents import contents_of
-from .photos import Photos
-from .slots import Place, Slots
+from .contents import Contents
+from .model import Scenes
+from .slots import Slots
 
 # A tally says that `n` cases of `first` in a scope had `second` too. A scope is a noun's concept, or:
 EVERYWHERE = -1
 _TOTAL = -1
 
 _OFTEN, _SOMETIMES, _MOSTLY = 0.05, 0.02, 0.3
+_IN_NUMBERS = 0.25
 _COINCIDENCES = 2  # this few joint cases say nothing
 _ENOUGH = 25  # cases from which a rate means something
 _COMPANY = 30  # distinct neighbours that a noun has only in varied, real scenes
@@ -32,42 +33,63 @@ class Cooccurrence(enum.IntEnum):
     SOMETIMES = 1
     COUNTED = 2  # (scope, first): seen enough for its rates to stand
     FULLY_LABELLED = 3  # and in a source that lists every verb, so that a low rate shows exclusion
-    TOGETHER = 4  # of two nouns: the second is often in the first's photos
-    NEARBY = 5  # and the scenes are varied
-    EXPECTED = 6  # and in a third or more of the cases
+    IN_NUMBERS = 4  # (first): a photo that has this noun often has several
+    TOGETHER = 5  # of two nouns: the second is often in the first's photos
+    NEARBY = 6  # and the scenes are varied
+    EXPECTED = 7  # and in a third or more of the cases
+
+
+_OF_TWO_NOUNS = (Cooccurrence.TOGETHER, Cooccurrence.NEARBY, Cooccurrence.EXPECTED)
 
 
 def _link_tallies(slots: Slots) -> Iterator[pl.DataFrame]:
-    v = slots.vocabulary
+    assert slots.scenes
+    v, concept = slots.vocabulary, slots.vocabulary.words.concept
     # A state that repeats the person's verb is the same case. Two labelled instances are for `present`.
-    counted = ~slots["echo"] & (slots["alone"] | (slots["place"] != Place.ATTRIBUTE))
-    # Between two like things, a preposition's own converse would seem to hold beside it.
-    counted &= ~holds(v.same, v.concept[slots["subject"]], v.concept[slots["object"]]) | (
-        slots["cell"] != SPATIAL
-    )
-    cases = np.flatnonzero(counted)
-    owner, second = slots.context.take(cases).flatten()
-    differs = v.concept[second] != v.concept[slots.word[cases[owner]]]
+    count = np.r_[slots.scenes.instances.count, 1]  # the last is that of `NOTHING`
+    alone = (count[slots["subject_thing"]] == 1) & (count[slots["object_thing"]] == 1)
+    cases = np.flatnonzero(~slots["echo"] & (alone | (slots["cell"] == ACTION)))
+    owner, second = slots.said.take(cases).flatten()
+    differs = concept[second] != concept[slots.word[cases[owner]]]
     row = np.r_[cases, cases[owner[differs]]]
     columns = {
         "first": slots.word[row],
         "second": np.r_[np.full(len(cases), _TOTAL, np.int32), second[differs]],
     }
-    rows = pl.DataFrame(
-        columns | {"source": slots["source"][row], "scope": v.general_concept(slots["anchor"][row])}
-    )
+    rows = pl.DataFrame(columns | {"source": slots["source"][row], "scope": v.general(slots.anchor[row])})
     for scoped in (rows.cast({"scope": pl.Int32}), rows.with_columns(scope=pl.lit(EVERYWHERE, pl.Int32))):
         yield scoped.group_by(pl.all()).agg(n=pl.len().cast(pl.Int32))
 
 
-def tally(photos: Photos, links: Slots, job: Job) -> Iterator[Batch]:
-    """Nouns are counted from the shared contents, so a part need only be told which are its own."""
-    rows = pl.concat(_link_tallies(links), how="diagonal")
+def _number_tallies(scenes: Scenes) -> pl.DataFrame:
+    """By source and noun: the views that name it (`total`), and those that have several of it (`n`)."""
+    things, instances = scenes.things, scenes.instances
+    columns = {
+        "view": things.view,
+        "source": scenes.photos.source_key[things.view],
+        "first": scenes.vocabulary.synonym(things.noun),
+    }
+    rows = pl.DataFrame(columns).with_columns(
+        instance=instances.of_thing, many=instances.many[instances.of_thing]
+    )
+    several = (pl.col("instance").min() != pl.col("instance").max()) | pl.col("many").any()
+    by_view = rows.filter(things.boxed).group_by("source", "view", "first").agg(n=several)
+    return by_view.group_by("source", "first").agg(pl.sum("n"), total=pl.len())
+
+
+def tally(scenes: Scenes, links: Slots) -> Iterator[Batch]:
+    """Nouns are counted from the shared contents, so a partition need only be told which are its own."""
+    v, rows, numbers = (
+        scenes.vocabulary,
+        pl.concat(_link_tallies(links), how="diagonal"),
+        _number_tallies(scenes),
+    )
     scope, first = rows["scope"].to_numpy(), rows["first"].to_numpy()
-    nouns = pl.DataFrame({"concept": np.r_[photos.nouns.values, np.int32(photos.vocabulary.person)]}).unique()
+    nouns = pl.DataFrame({"concept": np.unique(v.concepts.general[scenes.photos.nouns.values])})
     return route(
         "tallies",
-        job.partitions,
+        scenes.job.partitions,
+        numbers=(numbers, mix(numbers["first"].to_numpy(), 0)),
         tallies=(rows, mix(np.where(scope == EVERYWHERE, first, scope), 0)),
         nouns=(nouns, mix(nouns["concept"].to_numpy(), 0)),
     )
@@ -102,42 +124,36 @@ def _noun_cooccurrences(pairs: pl.DataFrame) -> dict[Cooccurrence, pl.DataFrame]
     }
 
 
-def find_cooccurrences(tables: Tables, job: Job, vocabulary: Shared, contents: Shared) -> Iterator[Output]:
-    """Sum one part's tallies, and keep what they show."""
-    v = Vocabulary.of(vocabulary)
+def _in_numbers(numbers: pl.DataFrame) -> pl.DataFrame:
+    surely = _RATE - (_RATE * (1 - _RATE) / pl.col("total")).sqrt()  # less its standard error
+    sums = numbers.group_by("source", "first").sum().filter(_REPEATED & (surely > _IN_NUMBERS))
+    return sums.with_columns(scope=EVERYWHERE, second=_TOTAL)
+
+
+def count_cooccurrences(tables: Tables, contents: Contents) -> pl.DataFrame:
+    """Sum one partition's tallies, and keep what they show."""
     concepts = np.unique(tables["nouns"]["concept"].to_numpy())
-    found = _link_cooccurrences(frame(tables["tallies"])) | _noun_cooccurrences(
-        contents_of(contents, v).together(concepts)
-    )
-    rows = [
-        rows.select("scope", "first", "second", cooccurrence=int(cooccurrence))
-        for cooccurrence, rows in found.items()
-    ]
-    yield Batch("cooccurrences", 0, {"cooccurrences": pl.concat(rows).unique().to_arrow()})
+    found = _link_cooccurrences(frame(tables["tallies"])) | _noun_cooccurrences(contents.together(concepts))
+    found[Cooccurrence.IN_NUMBERS] = _in_numbers(frame(tables["numbers"]))
+    return pl.concat(
+        rows.select("scope", "first", "second", cooccurrence=int(name)) for name, rows in found.items()
+    ).unique()
 
 
 class Cooccurrences:
     def __init__(self, rows: pl.DataFrame, vocabulary: Vocabulary) -> None:
-        links = rows.filter(pl.col("cooccurrence") < Cooccurrence.TOGETHER)
+        def columns(cooccurrence: Cooccurrence, *names: str) -> np.ndarray:
+            return rows.filter(cooccurrence=cooccurrence).select(names).to_numpy().T
+
         self._keys = {
-            cooccurrence: HashIndex(
-                mix(
-                    *(
-                        links.filter(cooccurrence=cooccurrence)[name].to_numpy()
-                        for name in ("first", "scope", "second")
-                    )
-                )
-            )
-            for cooccurrence in Cooccurrence
+            name: HashIndex(mix(*columns(name, "first", "scope", "second")))
+            for name in Cooccurrence
+            if name not in _OF_TWO_NOUNS
         }
-        # As relations between concepts, which are faster to ask.
-        self.of_nouns = {
-            cooccurrence: new_relation(len(vocabulary.related))
-            for cooccurrence in Cooccurrence
-            if cooccurrence >= Cooccurrence.TOGETHER
-        }
+        # As relations between general concepts, which are faster to ask.
+        self.of_nouns = {name: new_relation(len(vocabulary.concepts.key)) for name in _OF_TWO_NOUNS}
         for cooccurrence, relation in self.of_nouns.items():
-            relate(relation, *rows.filter(cooccurrence=cooccurrence).select("first", "second").to_numpy().T)
+            relate(relation, *columns(cooccurrence, "first", "second"))
 
     def hold(
         self,

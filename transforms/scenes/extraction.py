@@ -1,187 +1,228 @@
-"""Find the slots in a part's photos."""
-
-from collections import Counter
+"""Every slot that a partition's photos offer, before any rule has judged it."""
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
-from ...schemas.facts import Fact
-from ..arrays import Lists, contains, marked
+from ...schemas.facts import Fact, Mark
+from ..arrays import Lists, contains, first_of_each, pairs_within
 from ..cells import ACTION, NO_CELL, SPATIAL, object_cells
 from ..hashing import mix
-from ..vocabulary.lexicon.words import Trait
+from ..slot_kinds import ATTRIBUTE, OBJECT, PART_STATE, PREDICATE, SUBJECT, THING, SlotKind
+from ..vocabulary.lexicon.words import Layout, Trait
 from ..vocabulary.table import NO_WORD
+from .claims import ANYTHING
 from .condense import BOX
-from .photos import ANYTHING, Photos, in_train
-from .slots import Place, Slots
+from .geometry import TwoBoxes
+from .model import Scenes
+from .photos import NOTHING, in_train
+from .slots import Slots
 
-_LINK_PLACES = {
-    Fact.ATTRIBUTE: Place.ATTRIBUTE,
-    Fact.RELATION: Place.PREDICATE,
-    Fact.SETTING: Place.PREDICATE,
-    Fact.PART: Place.PART_STATE,
+_FROM_BOXES = {
+    Layout.LEFT: "to the left of",
+    Layout.RIGHT: "to the right of",
+    Layout.ABOVE: "above",
+    Layout.BELOW: "below",
 }
-Columns = dict[str, np.ndarray]
+_WORTH_PLACING = 0.005  # of the picture; the rules ask for more
 
 
-def _only(columns: Columns, kept: np.ndarray) -> Columns:
-    rows = np.flatnonzero(kept)
-    return {name: column[rows] for name, column in columns.items()}
+def _slots(
+    scenes: Scenes, kind: SlotKind, subject: np.ndarray, link: np.ndarray, target: np.ndarray
+) -> pl.DataFrame:
+    """From things and words."""
+    photos, things = scenes.photos, scenes.things
+    view = things.view[subject]
+    columns = {
+        "slot_kind": np.full(len(view), kind.number, np.int8),
+        "cell": scenes.vocabulary.words.cell[link],
+        "subject": things.word[subject],
+        "link": link.astype(np.int32),
+        "object": np.where(target == NOTHING, np.int32(NO_WORD), things.word[target]),
+        "other": np.full(len(view), NO_WORD, np.int32),
+        "view": photos.views["view"].to_numpy()[view],
+        "photo": photos.photo_key[view],
+        "source": photos.source_key[view],
+        "train": in_train(photos.photo_key, scenes.job.recipe.train_share)[view],
+        "subject_thing": subject.astype(np.int32),
+        "object_thing": target.astype(np.int32),
+    }
+    return pl.DataFrame(columns)
 
 
-class Extraction:
-    """`lost` counts, by reason, the slots that the annotations offer and that are not handed on."""
+def _together(scenes: Scenes, *found: pl.DataFrame) -> Slots:
+    return Slots(pl.concat(found), scenes.vocabulary, scenes.contents, scenes)
 
-    def __init__(self, photos: Photos, train_share: float) -> None:
-        self.photos, self.vocabulary = photos, photos.vocabulary
-        self.train = in_train(photos.photo_key, train_share)
-        self.lost: Counter[str] = Counter()
-        links, word = photos.links, self.vocabulary.term_word
-        place = np.full(len(Fact), -1, np.int8)
-        place[list(_LINK_PLACES)] = list(_LINK_PLACES.values())
-        facts = {
-            "view": links["view"],
-            "place": place[links["fact"]],
-            "subject": word[links["subject"]],
-            "link": word[links["word"]],
-            "object": np.where(links["fact"] == Fact.ATTRIBUTE, np.int32(NO_WORD), word[links["object"]]),
-        }
-        self.facts = _only(facts, facts["place"] >= 0)
 
-    def _keep(self, columns: Columns, kept: np.ndarray, reason: str) -> Columns:
-        self.lost[reason] += int((~kept).sum())
-        return _only(columns, kept)
+def link_slots(scenes: Scenes) -> Slots:
+    """Attributes, predicates and body-part states."""
+    v, links = scenes.vocabulary, scenes.photos.links
+    attributes, relations, parts = (
+        links.of(*facts) for facts in ([Fact.ATTRIBUTE], [Fact.RELATION, Fact.SETTING], [Fact.PART])
+    )
+    predicate = v.labels.word[relations.word]
+    # "Man standing behind a fence" has a second slot, "behind". "Riding on" is more than "on".
+    within = v.words.back_off[predicate]
+    placed = (v.words.cell[predicate] == ACTION) & v.has(within, Trait.ONE_WAY) & ~v.has(within, Trait.UPON)
+    placed &= v.words.cell[within] == SPATIAL
+    states = _slots(scenes, PART_STATE, parts.subject, v.labels.word[parts.word], parts.object)
+    return _together(
+        scenes,
+        _slots(scenes, ATTRIBUTE, attributes.subject, v.labels.word[attributes.word], attributes.object),
+        _slots(scenes, PREDICATE, relations.subject, predicate, relations.object),
+        _slots(scenes, PREDICATE, relations.subject[placed], within[placed], relations.object[placed]),
+        _slots(scenes, PREDICATE, *_placed_by_boxes(scenes)),
+        states.with_columns(subject=v.labels.word[parts.detail]),
+    )
 
-    def _readable(self, facts: Columns) -> Columns:
-        complete = (facts["object"] != NO_WORD) | (facts["place"] == Place.ATTRIBUTE)
-        return self._keep(
-            facts, complete & (facts["subject"] != NO_WORD) & (facts["link"] != NO_WORD), "ungroundable"
+
+def _placed_by_boxes(scenes: Scenes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Left, right, above and below, both ways round, where a source lists every instance of both nouns."""
+    v, things = scenes.vocabulary, scenes.things
+    chosen = np.flatnonzero(scenes.photos.complete[things.view] & (things.share >= _WORTH_PLACING))
+    if len(chosen):
+        chosen = chosen[scenes.all_listed[chosen] & (scenes.instances.count[chosen] == 1)]
+    chosen = chosen[np.argsort(things.view[chosen])]
+    first, second = (chosen[end] for end in pairs_within(things.view[chosen]))
+    subject, target = np.r_[first, second], np.r_[second, first]
+    word = np.full(len(Layout), NO_WORD)
+    word[list(_FROM_BOXES)] = list(map(v.standing_word, _FROM_BOXES.values()))
+    link = word[TwoBoxes(things.edges[subject], things.edges[target]).plainly()]
+    return subject[link != NO_WORD], link[link != NO_WORD], target[link != NO_WORD]
+
+
+def noun_slots(scenes: Scenes) -> Slots:
+    """Each noun of a view alone, and the two ends of each relation. A noun's largest box gives its cell."""
+    v, things, photos = scenes.vocabulary, scenes.things, scenes.photos
+    gives_rows = photos.by_source(lambda source: source.names_objects)
+    # Where a source names only what an action needs, a photo may hold any other thing.
+    alone = (gives_rows & photos.by_source(lambda source: source.describes_scenes))[things.view]
+    largest = _largest_of_noun(scenes)
+    lone = np.flatnonzero(alone & (largest == np.arange(len(things))) & ~things.marked(Mark.HINTED))
+
+    relations = photos.links.of(Fact.RELATION, Fact.SETTING)
+    link = v.labels.word[relations.word]
+    # Any two things lie left and right of each other, which adds nothing to their names.
+    kept = gives_rows[things.view[relations.subject]] & ~np.isin(
+        v.words.layout[link], (Layout.LEFT, Layout.RIGHT)
+    )
+    ends = (relations.subject[kept], link[kept], relations.object[kept])
+    slots = _together(
+        scenes,
+        _slots(scenes, THING, lone, np.full(len(lone), NO_WORD), np.full(len(lone), NOTHING)),
+        _slots(scenes, SUBJECT, *ends),
+        _slots(scenes, OBJECT, *ends),
+    )
+    asked = largest[np.r_[lone, ends[0], ends[2]]]
+    cell = object_cells(
+        np.nan_to_num(things.box), things.frame[:, 0], things.frame[:, 1], photos.scale[things.view]
+    )
+    return slots.with_rows(
+        slots.rows.with_columns(cell=np.where(things.boxed, cell, np.int8(NO_CELL))[asked], asked_thing=asked)
+    )
+
+
+def _largest_of_noun(scenes: Scenes) -> np.ndarray:
+    """By thing: the largest thing of its view that has its noun, in any spelling."""
+    v, things = scenes.vocabulary, scenes.things
+    noun = np.where(things.word == NO_WORD, -1 - things.label, v.synonym(things.word))
+    keys, number = np.unique(things.view.astype(np.int64) << 32 | noun.astype(np.uint32), return_inverse=True)
+    best = first_of_each(
+        number, -np.nan_to_num(things.share), *things.box.T[:3], v.words.key[things.word], things.marks
+    )
+    largest = np.empty(len(keys), np.int32)
+    largest[number[best]] = best
+    return largest[number]
+
+
+def for_sampling(slots: Slots) -> Slots:
+    """Write down what later stages need to know of the slots' things, as those stay behind.
+
+    All get the `x`, `y`, `w` and `h` of the thing asked about, and `share`, that of the smaller thing named.
+    A noun gets the `boxes` of all its instances. A link gets:
+
+    - `said`: the other words of its family that are said of such things;
+    - `beside`: the attributes of its family that other things have;
+    - `denied`: the attributes that VAW labels false of the instance;
+    - `echo`: whether a body part's state says again what the whole person does;
+    - `subject_listed` and `object_listed`: whether a source lists every instance of the noun.
+    """
+    assert slots.scenes
+    scenes, things = slots.scenes, slots.scenes.things
+    subject, target = slots["subject_thing"], slots["object_thing"]
+    columns: dict[str, np.ndarray | pl.Series]
+    if "asked_thing" in slots.rows.columns:
+        box, columns = (
+            things.box[slots["asked_thing"]],
+            {"boxes": _boxes_of_noun(scenes, slots["asked_thing"])},
         )
-
-    def _once(self, facts: Columns) -> Columns:
-        """A fact that a photo's annotations repeat, in one source or several, is used once."""
-        place = facts["place"]
-        # "Round coffee table" may come to read "round table".
-        subject = np.where(place == Place.ATTRIBUTE, self.vocabulary.head[facts["subject"]], facts["subject"])
-        identity = mix(self.photos.photo[facts["view"]], place, subject, facts["link"], facts["object"])
-        rows = pl.DataFrame(
-            {"identity": identity, "view": facts["view"], "name": self.vocabulary.key[facts["subject"]]}
+    else:
+        box, columns = (
+            np.where(slots.are(ATTRIBUTE)[:, None], things.box[subject], np.float32(np.nan)),
+            _context(scenes, slots),
         )
-        repeats = rows.with_row_index().filter(pl.col("identity").is_duplicated()).sort("view", "name")
-        later = repeats.filter(~pl.col("identity").is_first_distinct())["index"].to_numpy()
-        return self._keep(facts, ~marked(len(identity), later), "repeated")
+    columns["share"] = np.fmin(
+        things.share[subject], np.where(target == NOTHING, np.nan, things.share[target])
+    ).astype(np.float32)
+    return slots.with_rows(slots.rows.with_columns(**dict(zip(BOX, box.T, strict=True)), **columns))
 
-    def _slots(self, facts: Columns, **more: np.ndarray) -> Slots:
-        view, length = facts["view"], len(facts["view"])
-        blanks = {side: np.zeros(length, np.float32) for side in BOX} | dict.fromkeys(
-            ("crowded", "alone"), np.zeros(length, bool)
-        )
-        columns = {
-            **blanks,
-            **facts,
-            "number": view,
-            "view": self.photos.views["view"].to_numpy()[view],
-            "photo": self.photos.photo_key[view],
-            "source": self.photos.source_key[view],
-            "train": self.train[view],
-            "anchor": np.where(
-                np.isin(facts["place"], (Place.OBJECT, Place.ATTRIBUTE)), facts["subject"], facts["object"]
-            ),
-            "other": np.full(length, NO_WORD, np.int32),
-            **more,
-        }
-        return Slots(pl.DataFrame(columns).select(sorted(columns)), self.vocabulary)
 
-    def links(self) -> Slots:
-        """Attributes, predicates and body-part states."""
-        cell = self.vocabulary.cell
-        facts = self._readable(self._with_prepositions(self.facts))
-        facts = self._keep(facts, cell[facts["link"]] != NO_CELL, "unclassified")
-        boxed, row = self.photos.find_boxes(facts["view"], facts["subject"])
-        others = np.zeros(len(boxed))
-        others[boxed] = self.photos.boxes["others"].to_numpy()[row]
-        # With fewer labels of a class than instances, some instance may have any word of it.
-        kinds = pl.DataFrame({"key": mix(facts["view"], facts["subject"], cell[facts["link"]])})
-        labels = kinds.select(pl.len().over("key")).to_series().to_numpy()
-        facts = self._once(facts | {"crowded": labels <= others, "alone": others == 0})
-        return self._slots(facts, cell=cell[facts["link"]])
+def said_of(slots: Slots, subject: np.ndarray, target: np.ndarray) -> Lists:
+    """The words of each link's family that its photo says of things like these."""
+    assert slots.scenes
+    concept, things = slots.vocabulary.words.concept, slots.scenes.things
+    other = np.where(target == NOTHING, ANYTHING, concept[things.noun[target]])
+    return slots.scenes.claims.about(
+        things.photo[subject], concept[things.noun[subject]], slots["link"], other
+    )
 
-    def nouns(self) -> Slots:
-        """The two ends of each relation, and the bearer of each attribute."""
-        facts = self.facts
-        relations = self._reworded(_only(facts, facts["place"] == Place.PREDICATE))
-        of_objects = (self.photos.views["source"] != "vaw").to_numpy()[facts["view"]]
-        classified = self.vocabulary.cell[facts["link"]] != NO_CELL
-        bearers = _only(facts, (facts["place"] == Place.ATTRIBUTE) & of_objects & classified)
-        parts = [self._readable(part) for part in (bearers, relations, relations)]
-        ends = {name: np.concatenate([part[name] for part in parts]) for name in facts}
-        places = np.array([Place.SUBJECT, Place.SUBJECT, Place.OBJECT], np.int8)
-        ends = self._once(ends | {"place": places.repeat([len(part["view"]) for part in parts])})
-        noun = np.where(ends["place"] == Place.SUBJECT, ends["subject"], ends["object"])
-        boxed, row = self.photos.find_boxes(ends["view"], noun)
-        ends = self._keep(ends, boxed, "no_box")
-        box = self.photos.boxes.select(BOX)[row]
-        sizes = (self.photos.views[side].to_numpy()[ends["view"]] for side in ("width", "height"))
-        return self._slots(
-            ends, cell=object_cells(box.to_numpy(), *sizes), **{c.name: c.to_numpy() for c in box}
-        )
 
-    def _with_prepositions(self, facts: Columns) -> Columns:
-        """The caption "man standing behind a fence" has two slots: "standing behind", and "behind"."""
-        v = self.vocabulary
-        within = v.back_off[facts["link"]]
-        placed = (
-            (v.cell[facts["link"]] == ACTION) & v.has(within, Trait.ONE_WAY) & (v.cell[within] == SPATIAL)
-        )
-        placed &= ~v.has(within, Trait.UPON)  # "riding on" is more than "on", which is common enough
-        more = _only(facts | {"link": within}, placed & (facts["place"] == Place.PREDICATE))
-        return {name: np.r_[column, more[name]] for name, column in facts.items()}
+def _context(scenes: Scenes, slots: Slots) -> dict[str, np.ndarray | pl.Series]:
+    v, subject, target = scenes.vocabulary, slots["subject_thing"], slots["object_thing"]
+    photo, bearers = scenes.things.photo[subject], np.flatnonzero(slots.are(ATTRIBUTE))
+    owner, beside = scenes.claims.attributes_beside(
+        photo[bearers], v.words.concept[slots["subject"][bearers]], slots["link"][bearers]
+    ).flatten()
+    action = mix(photo, v.words.concept[slots["link"]], slots["object"])
+    return {
+        "said": said_of(slots, subject, target).column(),
+        "beside": Lists.distinct(bearers[owner], beside, len(slots)).column(),
+        "denied": _denied(scenes, slots).column(),
+        "echo": slots.are(PART_STATE) & contains(np.sort(action[slots.are(PREDICATE)]), action),
+        "subject_listed": scenes.all_listed[subject],
+        "object_listed": scenes.all_listed[target] | (target == NOTHING),
+    }
 
-    def _reworded(self, facts: Columns) -> Columns:
-        """Turn "horse has tail" into "tail of a horse", and "man has dog" into "man with a dog"."""
-        v = self.vocabulary
-        has, of, with_, _ = v.landmarks
-        subject, link, target = facts["subject"], facts["link"], facts["object"]
-        turned = np.isin(link, (has, with_)) & v.has(target, Trait.PART) & ~v.has(subject, Trait.PART)
-        return facts | {
-            "subject": np.where(turned, target, subject),
-            "link": np.where(turned, of, np.where(link == has, with_, link)),
-            "object": np.where(turned, subject, target),
-        }
 
-    def in_context(self, links: Slots) -> Slots:
-        """Add what else is said of each link's things."""
-        said = self.said_of(links, links["subject"], links["object"])
-        columns: dict[str, pl.Series | np.ndarray] = {
-            "context": said.column(),
-            "denied": self._denied(links).column(),
-            "echo": self._echo(links),
-        }
-        return Slots(links.rows.with_columns(**columns), self.vocabulary)
+def _denied(scenes: Scenes, slots: Slots) -> Lists:
+    word, instance, denials = (
+        scenes.vocabulary.labels.word,
+        scenes.instances.of_thing,
+        scenes.photos.links.of(Fact.DENIAL),
+    )
+    stated = pl.DataFrame(
+        {"key": mix(instance[denials.subject], word[denials.word]), "word": word[denials.detail]}
+    )
+    found = (
+        pl.DataFrame({"key": mix(instance[slots["subject_thing"]], slots["link"])})
+        .with_row_index()
+        .join(stated, "key")
+    )
+    return Lists.distinct(found["index"].to_numpy(), found["word"].to_numpy(), len(slots))
 
-    def said_of(self, slots: Slots, subject: np.ndarray, target: np.ndarray) -> Lists:
-        v = self.vocabulary
-        doer = np.where(slots["place"] == Place.PART_STATE, v.person, v.concept[subject])
-        # The caption may come to name the object by its kind, so what is done to any of that kind counts.
-        kind = np.where(slots["cell"] == ACTION, v.back_off[target], target)
-        other = np.where(target == NO_WORD, ANYTHING, v.concept[kind])
-        return self.photos.said_of(slots["number"], doer, slots["link"], other)
 
-    def _denied(self, slots: Slots) -> Lists:
-        links, word = (
-            _only(self.photos.links, self.photos.links["fact"] == Fact.DENIAL),
-            self.vocabulary.term_word,
-        )
-        denials = {
-            "key": mix(links["view"], word[links["subject"]], word[links["word"]]),
-            "word": word[links["object"]],
-        }
-        asked = pl.DataFrame({"key": mix(slots["number"], slots["subject"], slots["link"])}).with_row_index()
-        found = asked.join(pl.DataFrame(denials), "key")
-        return Lists.distinct(found["index"].to_numpy(), found["word"].to_numpy(), len(slots))
-
-    def _echo(self, slots: Slots) -> np.ndarray:
-        """Which body-part states only say again what the whole person is said to do."""
-        key = mix(slots["number"], self.vocabulary.concept[slots["link"]], slots["object"])
-        part = slots["place"] == Place.PART_STATE
-        return part & contains(np.sort(key[slots["place"] == Place.PREDICATE]), key)
+def _boxes_of_noun(scenes: Scenes, asked: np.ndarray) -> pl.Series:
+    """In the asked thing's pixels: its view's boxes of the noun, and any instances that only others have."""
+    things, instance = scenes.things, scenes.instances.of_thing
+    noun, members = scenes.instances.of_same_noun
+    slot, thing = members.take(noun[asked]).flatten()
+    foreign = things.view[thing] != things.view[asked[slot]]
+    known = np.sort(mix(slot[~foreign], instance[thing[~foreign]]))
+    kept = ~foreign | ~contains(known, mix(slot, instance[thing]))
+    slot, thing = slot[kept], thing[kept]
+    boxes = things.box[thing] * np.tile(things.frame[asked[slot]] / things.frame[thing], 2)
+    boxes = boxes[np.lexsort((*boxes.T, slot))]
+    offsets = np.r_[0, np.cumsum(np.bincount(slot, minlength=len(asked)))]
+    return pl.Series(
+        pa.LargeListArray.from_arrays(offsets, pa.FixedSizeListArray.from_arrays(boxes.ravel(), 4))
+    )

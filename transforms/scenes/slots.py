@@ -1,6 +1,6 @@
 """A slot: one word of one true caption of one image, which a sampler may replace."""
 
-import enum
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,41 +8,28 @@ import polars as pl
 
 from ..arrays import Lists
 from ..hashing import mix
+from ..slot_kinds import PART_STATE, WORD_COLUMNS, SlotKind, by_kind
 from ..vocabulary.lexicon.scales import Stance
-from ..vocabulary.lexicon.words import Form, Trait
+from ..vocabulary.lexicon.words import Form, Layout, Trait
 from ..vocabulary.table import NO_WORD, Vocabulary
-from .condense import BOX
 from .contents import Contents
+from .model import Scenes
 
 
-class Place(enum.IntEnum):
-    """Which word of "subject link object" is the slot. An attribute is a link without an object."""
-
-    SUBJECT = 0
-    OBJECT = 1
-    ATTRIBUTE = 2
-    PREDICATE = 3
-    PART_STATE = 4
-    ATTRIBUTE_SWAP = 5  # `link` is said of `subject`, and `other` of `object`
-    ARGUMENT_SWAP = 6
-
-
-# What a row is made from.
-# A slot also has `photo`, `train`, `anchor`, `alone`, `crowded`, `echo`, `context` and `denied`.
-CAPTION_COLUMNS = ["view", "source", "place", "cell", "subject", "link", "object", "other", *BOX]
-
-
+@dataclass(frozen=True, eq=False)
 class Slots:
     """A table of slots, with its columns as arrays.
 
-    `anchor` is the noun that stays, as first written; it says most about what else may be true.
-    `context` is what else the photo is said to hold: for a noun, its `contents`; for a link, the other
-    words said of such things. `denied` holds the attributes that VAW labels false of the instance.
+    Each has a `slot_kind`, a `cell`, the words of its caption, and a `view`, `photo` and `source`.
+    While it lies in the `scenes` where it was found, `subject_thing` and `object_thing` point into them.
+    `extraction.for_sampling` lists the columns that take their place when it leaves.
     """
 
-    def __init__(self, rows: pl.DataFrame, vocabulary: Vocabulary, contents: Contents | None = None) -> None:
-        self.rows, self.vocabulary, self.contents = rows, vocabulary, contents
-        self._columns: dict[str, np.ndarray] = {}
+    rows: pl.DataFrame
+    vocabulary: Vocabulary
+    known_contents: Contents | None = None
+    scenes: Scenes | None = None
+    _columns: dict[str, np.ndarray] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -52,71 +39,99 @@ class Slots:
             self._columns[name] = self.rows[name].to_numpy()
         return self._columns[name]
 
+    @property
+    def contents(self) -> Contents:
+        assert self.known_contents is not None
+        return self.known_contents
+
     def with_rows(self, rows: pl.DataFrame) -> "Slots":
-        return Slots(rows, self.vocabulary, self.contents)
+        return replace(self, rows=rows)
 
     def only(self, kept: np.ndarray) -> "Slots":
         return self if kept.all() else self.with_rows(self.rows.filter(kept))
 
+    def are(self, *kinds: SlotKind) -> np.ndarray:
+        return by_kind(self["slot_kind"], lambda kind: kind in kinds)
+
     @cached_property
     def is_noun(self) -> np.ndarray:
-        return self["place"] <= Place.OBJECT
+        return by_kind(self["slot_kind"], lambda kind: kind.asks_for_noun)
+
+    @cached_property
+    def is_left_right(self) -> np.ndarray:
+        layout = self.vocabulary.words.layout[self["link"]]
+        return (layout == Layout.LEFT) | (layout == Layout.RIGHT)
+
+    @cached_property
+    def in_column(self) -> dict[str, np.ndarray]:
+        """By column: which slots lie in it."""
+        number = by_kind(self["slot_kind"], lambda kind: WORD_COLUMNS.index(kind.slot))
+        return {column: number == n for n, column in enumerate(WORD_COLUMNS)}
 
     @cached_property
     def word(self) -> np.ndarray:
-        subject = np.isin(self["place"], (Place.SUBJECT, Place.ARGUMENT_SWAP))
         return np.where(
-            subject, self["subject"], np.where(self["place"] == Place.OBJECT, self["object"], self["link"])
+            self.in_column["link"],
+            self["link"],
+            np.where(self.in_column["object"], self["object"], self["subject"]),
         )
+
+    @cached_property
+    def anchor(self) -> np.ndarray:
+        """The noun that stays, which says most about what else may be true; `NO_WORD` if there is none."""
+        of_subject = self.in_column["object"] | self.in_column["link"] & (self["object"] == NO_WORD)
+        return np.where(of_subject, self["subject"], self["object"])
 
     @cached_property
     def stance(self) -> np.ndarray:
         has, subject = self.vocabulary.has, self["subject"]
-        kinds = (self["place"] == Place.PART_STATE, has(subject, Trait.PERSON), has(subject, Trait.ANIMAL))
+        kinds = (self.are(PART_STATE), has(subject, Trait.PERSON), has(subject, Trait.ANIMAL))
         return np.select(kinds, (Stance.BODY_PART, Stance.PERSON, Stance.ANIMAL), Stance.THING).astype(
             np.int8
         )
 
+    def lists(self, name: str) -> Lists:
+        return Lists.of(self.rows[name]) if name in self.rows.columns else Lists.empty(len(self))
+
     @cached_property
-    def context(self) -> Lists:
-        if self.contents:
-            return self.contents.of(self["photo"])
-        said = Lists.of(self.rows["context"])
-        if "turned" not in self.rows.columns:
-            return said
-        owner, words = said.flatten()
-        return Lists.sized(
-            said.lengths, np.where(self["turned"][owner], self.vocabulary.converse[words], words)
-        )
+    def pictured(self) -> Lists:
+        """The concepts that any source names in the slot's photo."""
+        return self.contents.nouns(self["photo"])
+
+    @cached_property
+    def said(self) -> Lists:
+        return self.lists("said")
 
     @cached_property
     def denied(self) -> Lists:
-        if "denied" not in self.rows.columns:
-            return Lists.sized(np.zeros(len(self), int), np.empty(0, np.int32))
-        return Lists.of(self.rows["denied"])
+        return self.lists("denied")
 
     @cached_property
     def caption(self) -> np.ndarray:
-        key = self.vocabulary.key
-        return mix(self["place"], *(key[self[name]] for name in ("subject", "link", "object", "other")))
+        return mix(self["slot_kind"], *(self.vocabulary.words.key[self[name]] for name in WORD_COLUMNS))
+
+    @cached_property
+    def identity(self) -> np.ndarray:
+        """A hash of the caption and the photo, which is the same in any input."""
+        return mix(self.caption, self["photo"])
 
     def rank(self, seed: int) -> np.ndarray:
-        return mix(self.caption, self["photo"], seed)
+        return mix(self.identity, seed)
 
     @cached_property
     def group(self) -> np.ndarray:
         """Slots that can be twins have one group: their captions differ in the slot alone."""
-        v, place = self.vocabulary, self["place"]
-        subject, link, target, other = (v.key[self[name]] for name in ("subject", "link", "object", "other"))
-        blank = v.key[NO_WORD]
-        things = np.select(
-            (place == Place.SUBJECT, place == Place.OBJECT, place == Place.ARGUMENT_SWAP),
-            (target, subject, subject ^ target),
-            mix(subject, target),
+        v, kind = self.vocabulary, self["slot_kind"]
+        staying, swapped = [], np.zeros(len(self), np.uint64)
+        for name in WORD_COLUMNS:
+            key = v.words.key[self[name]]
+            changes = by_kind(kind, lambda k, name=name: name in (k.slot, k.exchanged_with))  # type: ignore[misc]
+            staying.append(key * ~changes)
+            swapped ^= key * changes
+        swapped *= by_kind(kind, lambda k: k.edit == "swap")
+        form = v.words.form[self.word]
+        shape = (form == Form.PLURAL) * by_kind(kind, lambda k: k.agreement == "number") + form * by_kind(
+            kind, lambda k: k.agreement == "article"
         )
-        stays = self.is_noun | (place == Place.ARGUMENT_SWAP)
-        links = np.where(stays, link, np.where(place == Place.ATTRIBUTE_SWAP, link ^ other, blank))
-        form = v.form[self.word]
-        # A subject has no article, so only its number shows.
-        shape = np.select((place == Place.SUBJECT, place == Place.OBJECT), (form == Form.PLURAL, form), 0)
-        return mix(self["source"], self["train"], place, self["cell"], things, links, shape)
+        small_numbers = ((kind.astype(np.int64) << 8 | self["cell"]) << 8 | shape) << 1 | self["train"]
+        return mix(self["source"], small_numbers, *staying, swapped)

@@ -5,59 +5,74 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from .. import rules as screens
 from ..arrays import route
 from ..batches import Batch, Count, Job, Output, Shared, Tables, counts
-from ..scenes.contents import list_contents
+from ..rules import order
+from ..rules.labels import repeated
+from ..rules.ledger import Ledger
 from ..scenes.cooccurrence import cooccurrences_of, tally
-from ..scenes.extraction import Extraction
-from ..scenes.photos import Photos
+from ..scenes.extraction import for_sampling, link_slots, noun_slots
+from ..scenes.model import Scenes
+from ..scenes.photos import in_train
 from ..scenes.slots import Slots
-from ..twins import mirrored, swaps
-from ..twins.back_off import meeting_key
+from ..twins import swaps
+from ..twins.sampler import partition_key, within_limit
 from ..vocabulary.table import Vocabulary
 
-
-def _links(extraction: Extraction, drops: Counter[str]) -> Slots:
-    """What `likely` holds against a link concerns its nouns, and so holds against any replacement."""
-    return extraction.in_context(
-        screens.screened(extraction.links(), (*screens.WORD, *screens.REPLACEMENT), drops)
-    )
-
-
-def _send(channel: str, job: Job, drops: Counter[str], **named: Slots) -> Iterator[Batch]:
-    """Possible twins must meet; a random draw needs no company."""
-    frames = {}
-    for name, slots in named.items():
-        if job.recipe.sampling == "mirrored":
-            slots = mirrored.limited(slots, job.recipe.seed, drops)
-        key = meeting_key(slots) if job.recipe.sampling == "mirrored" else slots["photo"]
-        frames[name] = (slots.rows.drop("number", "alone", strict=False), key)
-    return route(channel, job.partitions, **frames)
+_LOCAL_COLUMNS = ("subject_thing", "object_thing", "asked_thing")
 
 
 def find_slots(tables: Tables, job: Job, vocabulary: Shared) -> Iterator[Output]:
-    photos = Photos(tables, Vocabulary.of(vocabulary))
-    extraction = Extraction(photos, job.recipe.train_share)
-    drops = extraction.lost
-    links = _links(extraction, drops)
-    yield from tally(photos, links, job)
-    yield Batch("contents", 0, list_contents(photos))
-    yield Batch("views", 0, {"views": photos.views.with_columns(train=extraction.train).to_arrow()})
+    scenes, ledger = Scenes(tables, Vocabulary.of(vocabulary), job), Ledger()
+    photos, offered = scenes.photos, link_slots(scenes)
+    stated = _stated(offered, ledger)
+    yield from tally(scenes, stated)
+    yield Batch("contents", 0, scenes.content_tables)
+    views = photos.views.drop("usable", "turned").with_columns(
+        train=in_train(photos.photo_key, job.recipe.train_share)
+    )
+    yield Batch("views", 0, {"views": views.to_arrow()})
+    yield from counts("complete", Counter(photos.views["source"].filter(photos.complete)))
     if "replace" in job.recipe.edits:
-        early = screens.REPLACEMENT if job.recipe.sampling == "mirrored" else ()
-        nouns = screens.screened(extraction.nouns(), (*screens.WORD, *early), drops)
-        yield Count("slots", "found", len(links) + len(nouns) + drops.total())
-        yield from _send("slots", job, drops, links=links, nouns=nouns)
-    yield from counts("drops", drops)
+        nouns = noun_slots(scenes)
+        yield Count("slots", "found", len(offered) + len(nouns))
+        ahead = order.REPLACEMENT if job.recipe.sampling == "mirrored" else ()
+        nouns = ledger.screened(nouns, (*order.LABELS, *ahead, *order.CAPTION, *order.THINGS))
+        nouns = for_sampling(within_limit(ledger.screened(nouns, [repeated]), job, ledger))
+        yield from _send("slots", job, links=within_limit(_sound(stated, ledger), job, ledger), nouns=nouns)
+    yield from ledger.outputs()
 
 
 def find_swaps(tables: Tables, job: Job, vocabulary: Shared, cooccurrences: Shared) -> Iterator[Output]:
-    v, drops = Vocabulary.of(vocabulary), Counter[str]()
-    extraction = Extraction(Photos(tables, v), job.recipe.train_share)
-    links = _links(extraction, Counter())  # `find_slots` has counted these
-    attributes = swaps.attribute_swaps(links, cooccurrences_of(cooccurrences, v), drops)
-    found = pl.concat([attributes, swaps.argument_swaps(links, extraction, drops)]).drop("context", "denied")
+    v, ledger = Vocabulary.of(vocabulary), Ledger()
+    counted = cooccurrences_of(cooccurrences, v)
+    # `find_slots` counts what it drops of these, as far as it goes.
+    first = Ledger() if "replace" in job.recipe.edits else ledger
+    links = _sound(_stated(link_slots(Scenes(tables, v, job)), Ledger()), first)
+    links = first.screened(links, order.COUNTED, counted)
+    found = pl.concat([swaps.attribute_swaps(links, counted, ledger), swaps.argument_swaps(links, ledger)])
     yield Count("slots", "swaps_found", len(found))
-    yield from _send("swaps", job, drops, swaps=Slots(found, v))
-    yield from counts("drops", drops)
+    yield from _send(
+        "swaps", job, swaps=within_limit(links.with_rows(found.drop("said", "denied", "beside")), job, ledger)
+    )
+    yield from ledger.outputs()
+
+
+def _stated(links: Slots, ledger: Ledger) -> Slots:
+    """The links that make a caption. What goes with what is counted on these, seen well or not."""
+    return for_sampling(ledger.screened(links, (*order.LABELS, *order.CAPTION, *order.ATTRIBUTES)))
+
+
+def _sound(stated: Slots, ledger: Ledger) -> Slots:
+    """Of a repeated fact, one that passes the other rules stays."""
+    return ledger.screened(
+        ledger.screened(stated, (*order.THINGS, *order.THINGS_OF_LINKS, *order.IN_CONTEXT)), [repeated]
+    )
+
+
+def _send(channel: str, job: Job, **named: Slots) -> Iterator[Batch]:
+    frames = {
+        name: (slots.rows.drop(_LOCAL_COLUMNS, strict=False), partition_key(slots, job))
+        for name, slots in named.items()
+    }
+    return route(channel, job.partitions, **frames)

@@ -1,119 +1,153 @@
-"""The stage that turns an input's labels into its `Vocabulary`."""
+"""The stage that turns all of an input's labels into its `Vocabulary`."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations
+from itertools import combinations
 
 import numpy as np
 import polars as pl
 
-from .. import neighbours
-from ..arrays import frame, new_relation, relate
-from ..batches import Batch, Exclusions, Job, Note, Output, Tables, WordFiles
+from ..arrays import frame
+from ..batches import Batch, Job, Note, Output, Tables, WordFiles
 from ..captions.wording import SPELLING, spell
 from ..cells import ACTION, NO_CELL, SPATIAL, cell_number
 from ..encoders import Embeddings, Encoders
 from ..hashing import hash_texts, mix
+from ..neighbours import Search
+from ..vocabulary.banned import banned_pairs, banned_words, matched_entries
 from ..vocabulary.classes import classify, labelled_terms
-from ..vocabulary.lexical_relations import find_lexical_relations
+from ..vocabulary.glossary import glossary
+from ..vocabulary.lexical_relations import Pairs, Stated, find_lexical_relations
 from ..vocabulary.lexicon import scales
+from ..vocabulary.lexicon.nouns import Trust
+from ..vocabulary.lexicon.senses import noun_senses
 from ..vocabulary.lexicon.words import Role, Trait, Word
-from ..vocabulary.reading import Readings, read_word
-from ..vocabulary.table import NO_WORD, Vocabulary, pair_keys
+from ..vocabulary.reading import Readings
+from ..vocabulary.table import (
+    NO_WORD,
+    STANDING_WORDS,
+    ClassLists,
+    Concepts,
+    Labels,
+    Vocabulary,
+    WordPairs,
+    Words,
+    pair_keys,
+)
 
-# Keeps a recorded cosine below the threshold on any device.
-_MARGIN = 2e-5
 _FAMILIES = ("action", "color", "material", "size", "place")
 _BLANK = Word(Role.NOUN, "", "nothing known")
 
 
 def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Output]:
-    readings = Readings(frame(tables["terms"]), job.words)
-    words = [*readings.words, _BLANK]
-    concepts: dict[tuple[Role, str], Word] = {}
-    for word in words:
-        concepts.setdefault((word.role, word.concept), word)
+    readings, search = Readings(frame(tables["labels"]), job.words), Search(job.device)
+    words, labels = [*readings.words, _BLANK], readings.table()
     concept = _numbered([(word.role, word.concept) for word in words])
-    nouns = np.flatnonzero([role == Role.NOUN for role, _ in concepts])
-    noun_names = [name for role, name in concepts if role == Role.NOUN]
+    concepts = [words[n] for n in np.unique(concept, return_index=True)[1].tolist()]
+    nouns = np.flatnonzero([word.role == Role.NOUN for word in concepts])
+    noun_concepts = {concepts[n].concept: n for n in nouns.tolist()}
 
-    noun_concepts = dict(zip(noun_names, nouns.tolist(), strict=True))
-
-    # A swap's nouns may give way to their plainer words.
-    stated = {
-        *readings.term_words,
-        *(readings.back_off[n] for n in readings.term_words),
-        *(readings.heads[n] for n in readings.term_words),
-    }
-    fillers = [n for n, word in enumerate(words) if n in stated and not word.traits & Trait.UNSEEN]
-    attributes = [n for n in fillers if words[n].role == Role.ATTRIBUTE]
+    fillers = _fillers(readings)
     labelled = labelled_terms(job.words)
-    embeddings = Embeddings(encoders, [*labelled, *noun_names, *(words[n].text for n in fillers)])
-
-    cell = np.array(
-        [(SPATIAL if w.spatial else ACTION) if w.role == Role.PREDICATE else NO_CELL for w in words]
-    )
-    kinds = classify([words[n] for n in attributes], labelled, embeddings)
-    cell[attributes] = [cell_number("attribute", kind) if kind else NO_CELL for kind in kinds]
-    vectors = embeddings.of([words[n].text for n in fillers])
+    embeddings = Embeddings(encoders, [*labelled, *noun_concepts, *(words[n].text for n in fillers)])
     vector_row = np.full(len(words), -1, np.int32)
     vector_row[fillers] = np.arange(len(fillers))
-    close = new_relation(len(fillers))
-    for role in Role:
-        rows = np.flatnonzero([words[n].role == role for n in fillers])
-        first, second = neighbours.near_pairs(vectors[rows], job.recipe.threshold - _MARGIN)
-        relate(close, rows[first], rows[second])
 
-    noun_aliases = _word_pairs(readings, Role.NOUN, job.words.object_aliases)
-    lexical_relations = find_lexical_relations(
-        list(concepts.values()),
-        nouns,
-        embeddings.of(noun_names),
-        (concept[noun_aliases[0]], concept[noun_aliases[1]]),
+    cell = np.array(
+        [(SPATIAL if w.spatial else ACTION) if w.role == Role.PREDICATE else NO_CELL for w in words], np.int8
     )
+    attributes = [n for n in fillers if words[n].role == Role.ATTRIBUTE]
+    kinds = classify([words[n] for n in attributes], labelled, embeddings, search)
+    cell[attributes] = [cell_number("attribute", kind) if kind else NO_CELL for kind in kinds]
+
+    def concept_pairs(groups: Iterable[Sequence[str]]) -> Pairs:
+        first, second = _word_pairs(readings, Role.NOUN, groups)
+        return concept[first], concept[second]
+
+    stated = Stated(
+        concept_pairs([*job.words.object_aliases, *job.words.own_same]),
+        concept_pairs(job.words.own_different),
+    )
+    described = _concepts(concepts, concept_pairs(job.words.own_same))
     roles = np.array([word.role for word in words], np.int8)
-    banned_pairs = (pair_keys(*_word_pairs(readings, r, job.exclusions.pairs)) for r in Role)
     vocabulary = Vocabulary(
-        term_key=np.array(readings.term_keys, np.uint64),
-        term_word=np.array(readings.term_words, np.int32),
-        hint_counts=np.array([len(hints) for hints in readings.term_hints], np.int32),
-        hint_words=np.fromiter(chain.from_iterable(readings.term_hints), np.int32),
-        key=mix(hash_texts(word.text for word in words), roles),
-        role=roles,
-        concept=concept,
-        traits=np.array([word.traits for word in words], np.int32),
-        form=np.array([word.form for word in words], np.int8),
-        following=_numbered([word.following for word in words]),
-        place=np.array([word.place for word in words], np.uint64),
-        cell=cell.astype(np.int8),
-        meaning=_numbered([word.meaning for word in words]),
-        family=np.array([_FAMILIES.index(_family(word)) for word in words], np.int8),
-        spelled_like=np.array([noun_concepts.get(word.text, -1) for word in words], np.int32),
-        label_types=_label_types(words, job.words),
-        converse=np.array([*readings.converses, NO_WORD], np.int32),
-        back_off=np.array([*readings.back_off, NO_WORD], np.int32),
-        head=np.array([*readings.heads, NO_WORD], np.int32),
-        banned=_banned(words, job.exclusions),
-        vector_row=vector_row,
-        vectors=vectors,
-        contrast=scales.contrasts(list(dict.fromkeys(word.meaning for word in words))),
-        close=close,
-        **lexical_relations._asdict(),
-        aliases=np.unique(pair_keys(*_word_pairs(readings, Role.PREDICATE, job.words.predicate_aliases))),
-        banned_pairs=np.unique(np.concatenate(list(banned_pairs))),
-        landmarks=np.array(readings.landmarks, np.int32),
+        labels,
+        Words(
+            key=mix(hash_texts(word.text for word in words), roles),
+            role=roles,
+            concept=concept,
+            traits=np.array([word.traits for word in words], np.int64),
+            form=np.array([word.form for word in words], np.int8),
+            following=_numbered([word.following for word in words]),
+            place_preposition=np.array([word.place_preposition for word in words], np.uint64),
+            layout=np.array([word.layout for word in words], np.int8),
+            cell=cell,
+            meaning=_numbered([word.meaning for word in words]),
+            family=np.array([_FAMILIES.index(_family(word)) for word in words], np.int8),
+            spelled_like=np.array([noun_concepts.get(word.text, -1) for word in words], np.int32),
+            vaw_types=_vaw_types(words, job.words),
+            converse=np.array([*readings.converses, NO_WORD], np.int32),
+            back_off=np.array([*readings.back_off, NO_WORD], np.int32),
+            banned=banned_words(words, job.exclusions),
+            vector_row=vector_row,
+        ),
+        described,
+        find_lexical_relations(concepts, nouns, embeddings.of(list(noun_concepts)), stated, search),
+        WordPairs(
+            contrast=scales.contrasts(list(dict.fromkeys(word.meaning for word in words))),
+            aliases=np.unique(pair_keys(*_word_pairs(readings, Role.PREDICATE, job.words.predicate_aliases))),
+            banned=banned_pairs(readings, job.exclusions),
+        ),
+        _class_lists(frame(tables["classes"]), labels, described.synonym[concept]),
+        vectors=embeddings.of([words[n].text for n in fillers]),
+        threshold=job.recipe.threshold,
         spelling=pl.DataFrame([spell(word) for word in words], SPELLING, orient="row"),
     )
     yield Batch("vocabulary", 0, vocabulary.tables())
-    yield Note("faiss", neighbours.device())
+    yield Batch("ledgers", 0, {"labels": glossary(readings, cell).to_arrow()})
+    yield from matched_entries(readings, job.exclusions)
+    yield Note("faiss", search.device)
     yield from (Note(*note) for note in encoders.word_provenance().items())
-    yield Note("labels", len(readings.term_keys))
+    yield Note("labels", len(readings.labels))
     yield Note("terms_embedded", len(embeddings.rows))
+
+
+def _fillers(readings: Readings) -> list[int]:
+    """The words that could fill a slot, and so need a vector. A slot's word may give way to a plainer one."""
+    classes = {read.word for read in readings.labels if read.trust == Trust.CLASS}
+    stated = {read.word for read in readings.labels} - {NO_WORD}
+    stated |= {readings.back_off[n] for n in stated}.union(range(len(STANDING_WORDS)))
+    return [n for n in sorted(stated) if n in classes or not readings.words[n].traits & Trait.UNSEEN]
 
 
 def _numbered(values: Sequence[object]) -> np.ndarray:
     """Number the distinct values in the order in which they first occur."""
     numbers: dict[object, int] = {}
     return np.array([numbers.setdefault(value, len(numbers)) for value in values], np.int32)
+
+
+def _concepts(concepts: Sequence[Word], stated_same: Pairs) -> Concepts:
+    key = mix(hash_texts(word.concept for word in concepts), np.array([word.role for word in concepts]))
+    senses = [noun_senses(w.lemma)[0] if w.lemma == w.concept else (w.role, w.concept) for w in concepts]
+    sense = _numbered(senses)
+    for first, second in zip(*stated_same, strict=True):
+        sense[sense == sense[second]] = sense[first]
+    # The lowest key stands for a sense, so that the choice does not rest on the words' numbers.
+    by_key = np.argsort(key)
+    distinct, first = np.unique(sense[by_key], return_index=True)
+    synonym = by_key[first][np.searchsorted(distinct, sense)].astype(np.int32)
+    person = STANDING_WORDS.index("person")
+    synonym[synonym == synonym[person]] = person
+    people = np.array([bool(word.traits & Trait.PERSON) for word in concepts])
+    return Concepts(key, synonym, np.where(people, np.int32(person), synonym))
+
+
+def _class_lists(classes: pl.DataFrame, labels: Labels, synonym: np.ndarray) -> ClassLists:
+    keys, number = np.unique(classes["list"].to_numpy(), return_inverse=True)
+    label = labels.find(classes["name"].to_numpy())
+    known = (labels.word[label] != NO_WORD) & labels.one_sense[label]
+    return ClassLists(
+        keys, np.unique(number[known].astype(np.int64) << 32 | synonym[labels.word[label[known]]])
+    )
 
 
 def _family(word: Word) -> str:
@@ -123,30 +157,16 @@ def _family(word: Word) -> str:
     return next((kind for kind in ("color", "material", "size") if kind in kinds), "action")
 
 
-def _label_types(words: Sequence[Word], files: WordFiles) -> np.ndarray:
+def _vaw_types(words: Sequence[Word], files: WordFiles) -> np.ndarray:
     names = sorted({name for types in files.attribute_types.values() for name in types} - {"other"})
     bits = {name: 1 << number for number, name in enumerate(names[:63])}
     return np.array([sum(bits.get(t, 0) for t in set(files.attribute_types.get(w.text, ()))) for w in words])
 
 
-def _word_pairs(
-    readings: Readings, role: Role, groups: Iterable[Sequence[str]]
-) -> tuple[np.ndarray, np.ndarray]:
+def _word_pairs(readings: Readings, role: Role, groups: Iterable[Sequence[str]]) -> Pairs:
     """Every two words of the input that one group names."""
     numbers = ({readings.find(role, text) for text in group} - {NO_WORD} for group in groups)
     first, second = (
         np.array([pair for group in numbers for pair in combinations(group, 2)], int).reshape(-1, 2).T
     )
     return first, second
-
-
-def _banned(words: Sequence[Word], exclusions: Exclusions) -> np.ndarray:
-    """A banned word goes in all its forms, and takes with it the phrases that hold it."""
-    phrases = {f" {text} " for text in exclusions.words}
-    named = [word for text in exclusions.words for role in Role if (word := read_word(role, text))]
-    # "Sitting on" bans that phrase, and "sitting" the verb.
-    phrases |= {f" {word.text} " for word in named}
-    concepts = {word.concept for word in named if " " not in word.text or word.role == Role.NOUN}
-    return np.array(
-        [word.concept in concepts or any(phrase in f" {word.text} " for phrase in phrases) for word in words]
-    )

@@ -1,72 +1,67 @@
-"""A second try at a twin, in a vaguer caption that is still true and that more photos share."""
+"""A second try at a twin, in a plainer caption that is as true and as natural, and that more photos share."""
 
 import numpy as np
 import polars as pl
 
-from ..arrays import marked
-from ..cells import ACTION
+from ..arrays import Lists, first_of_each, marked
 from ..hashing import mix
-from ..scenes.slots import Place, Slots
+from ..scenes.slots import Slots
+from ..slot_kinds import PREDICATE, by_kind
 from ..vocabulary.lexicon.words import Trait
-from ..vocabulary.table import NO_WORD
 
 
 def back_off(slots: Slots) -> Slots:
     """The slot's word stays, and the words around it give way:
 
-    - "boy carrying a kite" and "kite on a boy" become "person with a kite";
-    - "man feeding a goat" becomes "person feeding an animal";
+    - "boy feeding a goat" becomes "person feeding a goat";
     - "round coffee table" becomes "round table";
+    - "cat sitting on a bench" becomes "cat on a bench";
     - "fence behind a man" becomes "person in front of a fence".
     """
-    v, place = slots.vocabulary, slots["place"]
-    subject, link, target = slots["subject"], slots["link"], slots["object"]
-    # A truck that tows a car is not "with" it, nor a bee with the man that it stings.
-    keeper = v.has(subject, Trait.PERSON) & (place == Place.OBJECT)
-    link = np.where(slots.is_noun & (keeper | (v.back_off[link] != v.landmarks[2])), v.back_off[link], link)
-    subject = np.where(place == Place.SUBJECT, subject, v.head[subject])
-    target = np.where(place == Place.OBJECT, target, v.head[target])
-    subject = np.where(
-        v.has(subject, Trait.PERSON) & (place != Place.SUBJECT) & (target != NO_WORD),
-        v.back_off[subject],
-        subject,
-    )
-    verb = (place == Place.PREDICATE) & (slots["cell"] == ACTION)
-    target = np.where(
-        (v.has(target, Trait.PERSON) & (place != Place.OBJECT)) | verb, v.back_off[slots["object"]], target
+    v, words = slots.vocabulary, {name: slots[name] for name in ("subject", "link", "object")}
+    # "Man hugging a boy" says more than "person hugging a person".
+    two_people = v.has(words["subject"], Trait.PERSON) & v.has(words["object"], Trait.PERSON)
+    stays = {name: slots.in_column[name] | two_people & (name != "link") for name in words}
+    swaps = by_kind(slots["slot_kind"], lambda kind: kind.edit == "swap")
+    stays = {
+        name: fixed & ~swaps | (name == "link") & swaps | two_people & swaps for name, fixed in stays.items()
+    }
+    subject, link, target = (
+        np.where(stays[name], word, v.words.back_off[word]) for name, word in words.items()
     )
 
-    borne = (place == Place.SUBJECT) & v.has(link, Trait.UPON) & ~v.has(subject, Trait.PERSON | Trait.ANIMAL)
-    borne &= ~v.has(target, Trait.SURROUNDING)
     # Of a preposition and its converse, keep the one that puts a person, else the lower key, first.
-    order = np.where(v.has(np.arange(len(v.key)), Trait.PERSON), 0, v.key)
-    turned = (place == Place.PREDICATE) & v.has(link, Trait.REVERSIBLE) & (order[target] < order[subject])
-    columns = {
-        "place": np.where(borne, np.int8(Place.OBJECT), place),
-        "subject": np.where(turned | borne, target, subject),
-        "link": np.where(borne, v.landmarks[2], np.where(turned, v.converse[link], link)),
-        "object": np.where(turned | borne, subject, target),
-        "turned": turned,
+    order = np.where(v.has(np.arange(len(v.words.key)), Trait.PERSON), 0, v.words.key)
+    turned = slots.are(PREDICATE) & v.has(link, Trait.REVERSIBLE) & (order[target] < order[subject])
+    columns: dict[str, np.ndarray | pl.Series] = {
+        "subject": np.where(turned, target, subject),
+        "link": np.where(turned, v.words.converse[link], link),
+        "object": np.where(turned, subject, target),
     }
+    if turned.any():
+        owner, said = slots.said.flatten()
+        columns["said"] = Lists.sized(
+            slots.said.lengths, np.where(turned[owner], v.words.converse[said], said)
+        ).column()
     return slots.with_rows(slots.rows.with_columns(**columns))
 
 
 def meeting_key(slots: Slots) -> np.ndarray:
     """Equal for slots that can be twins, as they are or in their plainer captions."""
-    plain, v = back_off(slots), slots.vocabulary
-    subject, link, target = (v.key[plain[name]] for name in ("subject", "link", "object"))
-    # Whether a caption turns round depends on the slot's word, so the key leaves out what turning changes.
-    link = np.where(v.has(plain["link"], Trait.UPON), v.key[v.landmarks[2]], link)
-    around_noun = mix(np.where(plain["place"] == Place.OBJECT, subject, target), link)
-    return mix(np.where(plain.is_noun, around_noun, subject ^ target), slots["cell"], slots["source"])
+    v, around = slots.vocabulary, np.zeros(len(slots), np.uint64)
+    is_swap = by_kind(slots["slot_kind"], lambda kind: kind.edit == "swap")
+    for name in ("subject", "link", "object"):
+        staying = ~slots.in_column[name] | is_swap & (name != "link")
+        around += v.words.key[v.words.back_off[slots[name]]] * staying  # a sum, as a caption may turn round
+    return mix(around, slots["cell"], slots["source"])
 
 
-def second_chance(slots: Slots, matched: np.ndarray) -> Slots:
-    """The slots left over, in vaguer captions that more of them share. No photo gets one caption twice."""
+def second_chance(slots: Slots, matched: np.ndarray) -> tuple[Slots, np.ndarray]:
+    """The slots left over in plainer captions, and their positions. No photo gets one caption twice."""
     plain, taken = back_off(slots), marked(len(slots), matched)
-    reworded = (plain.caption != slots.caption) & ~taken
-    said = mix(plain.caption, plain["photo"], plain["source"])
-    rows = pl.DataFrame({"said": said, "free": ~taken, "view": plain["view"], "caption": slots.caption})
-    first = rows.with_row_index().sort("free", "view", "caption").unique("said", keep="first").filter("free")
-    changed = pl.Series(plain.group).is_in(pl.Series(plain.group[reworded]).implode()).to_numpy()
-    return plain.only(marked(len(slots), first["index"].to_numpy()) & changed)
+    first = marked(
+        len(slots), first_of_each(plain.identity ^ plain["source"], ~taken, plain["view"], slots.caption)
+    )
+    changed = np.isin(plain.group, plain.group[(plain.caption != slots.caption) & ~taken])
+    kept = first & ~taken & changed
+    return plain.only(kept), np.flatnonzero(kept)

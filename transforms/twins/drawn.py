@@ -1,39 +1,41 @@
 """Random sampling, the paper's recipe: a seeded draw from the words of the same class."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..arrays import Lists
 from ..hashing import mix
 from ..scenes.slots import Slots
-from ..vocabulary.lexicon.scales import Contrast
 from ..vocabulary.lexicon.words import Role, Trait
 from ..vocabulary.table import Vocabulary
-from .mirrored import Passing
 
+# Given slots and replacements, the positions of those that pass.
+Passing = Callable[[np.ndarray, np.ndarray], np.ndarray]
 _TRIES = 24  # for each negative that is wanted
 
 
 def _rivals(v: Vocabulary, word: int, stance: int) -> np.ndarray:
     """The words of a word's class, in the order of their keys. Those that could never pass are left out."""
-    members = (v.vector_row >= 0) & (v.role == v.role[word])
-    if v.role[word] == Role.NOUN:
-        skipped = Trait.SCENERY | Trait.WORN | Trait.PART | Trait.SENSITIVE
-        members &= (v.form == v.form[word]) & ((v.traits & int(skipped)) == 0)
-    else:
-        members &= (v.cell == v.cell[word]) & (
-            v.contrast[stance, v.meaning[word], v.meaning] == Contrast.EXCLUDE
+    words, everything = v.words, np.arange(len(v.words.key))
+    members = (words.vector_row >= 0) & (words.role == words.role[word])
+    if words.role[word] == Role.NOUN:
+        members &= (words.form == words.form[word]) & ~v.has(
+            everything, Trait.SCENERY | Trait.WORN | Trait.PART | Trait.SENSITIVE
         )
-        members &= v.following == v.following[word]
+    else:
+        members &= (words.cell == words.cell[word]) & v.exclude_each_other(stance, np.array(word), everything)
+        members &= words.following == words.following[word]
     found = np.flatnonzero(members)
-    return found[np.argsort(v.key[found])]
+    return found[np.argsort(words.key[found])]
 
 
 def _pools(slots: Slots) -> tuple[np.ndarray, Lists]:
     """Each slot's pool, and the pools' words."""
     v = slots.vocabulary
-    links = mix(v.meaning[slots.word], v.following[slots.word], slots["cell"], slots.stance)
+    links = mix(v.words.meaning[slots.word], v.words.following[slots.word], slots["cell"], slots.stance)
     _, first, pool = np.unique(
-        np.where(slots.is_noun, v.form[slots.word].astype(np.uint64), links), True, True
+        np.where(slots.is_noun, v.words.form[slots.word].astype(np.uint64), links), True, True
     )
     words = [_rivals(v, slots.word[n], slots.stance[n]) for n in first.tolist()]
     return pool, Lists.sized(np.array([len(found) for found in words]), np.concatenate(words))
@@ -44,7 +46,7 @@ def _walk_starts(slots: Slots, pool: np.ndarray, pools: Lists, rank: np.ndarray)
     owner, words = pools.flatten()
     # Many points for each word make its share of the ring even.
     points = [
-        mix(slots.vocabulary.key[words], n) >> np.uint64(16) | owner.astype(np.uint64) << np.uint64(48)
+        mix(slots.vocabulary.words.key[words], n) >> np.uint64(16) | owner.astype(np.uint64) << np.uint64(48)
         for n in range(16)
     ]
     order = np.argsort(np.concatenate(points))
@@ -58,10 +60,10 @@ def draw(slots: Slots, seed: int, wanted: int, passing: Passing) -> tuple[np.nda
     """Up to `wanted` distinct replacements for each slot: (slots, replacements). VAW's denials come first."""
     v, everyone = slots.vocabulary, np.arange(len(slots))
     index, word = slots.denied.flatten()
-    usable = (v.cell[word] == slots["cell"][index]) & (v.vector_row[word] >= 0)
+    usable = (v.words.cell[word] == slots["cell"][index]) & (v.words.vector_row[word] >= 0)
     index, word = np.unique(np.stack([index[usable], word[usable]]), axis=1)
     kept = passing(index, word)
-    kept = kept[np.lexsort((mix(v.key[word[kept]], seed), index[kept]))]
+    kept = kept[np.lexsort((mix(v.words.key[word[kept]], seed), index[kept]))]
     kept = kept[np.arange(len(kept)) - np.searchsorted(index[kept], index[kept]) < wanted]
     found = [(index[kept], word[kept])]
     have = np.bincount(index[kept], minlength=len(slots))

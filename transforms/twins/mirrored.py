@@ -1,81 +1,100 @@
-"""Mirrored sampling: pair slots whose words can each stand in for the other's."""
+"""Mirrored sampling: pair slots whose words can stand in for each other, the most alike scenes first."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import product
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from ..arrays import marked
 from ..hashing import mix
+from ..neighbours import Search
+from ..scenes.likeness import FULL_MATCH, SceneVectors
 from ..scenes.slots import Slots
+from .proposals import EVERY_PAIR, Proposals, Proposer
 
 # No caption needs more rows than this in one cell, and so no key grows without bound.
 CAPTION_LIMIT = 1000
-_ROUNDS, _REACH, _PATIENCE = 16, 4, 3
+_TURNS = 4
 
-# Given slots and replacements, the positions of those that pass.
+# Given slots and their proposed twins, the positions of those that may take their twin's word.
 Passing = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
-def limited(slots: Slots, seed: int, drops: Counter[str]) -> Slots:
-    """Keep each caption's best-ranked slots. Doing so in each part first changes nothing."""
-    rows = pl.DataFrame({"key": mix(slots.group, slots.caption)}).with_row_index()
+class Twins(NamedTuple):
+    first: np.ndarray
+    second: np.ndarray
+    scene_match: np.ndarray  # from 0 to 1; NaN where nothing tells of the scenes
+    binding: np.ndarray
+
+
+def over_the_limit(slots: Slots, seed: int) -> np.ndarray:
+    """All but each caption's best-ranked slots. Dropping them in each partition first changes nothing."""
+    rows = pl.DataFrame({"key": slots.group ^ slots.caption, "rank": slots.rank(seed)}).with_row_index()
     common = rows.filter(pl.len().over("key") > CAPTION_LIMIT)
-    if common.is_empty():
-        return slots
-    ranked = common.with_columns(rank=slots.rank(seed)[common["index"].to_numpy()])
-    surplus = ranked.filter(pl.col("rank").rank("ordinal").over("key") > CAPTION_LIMIT)
-    drops["surplus"] += len(surplus)
-    return slots.only(~marked(len(slots), surplus["index"].to_numpy()))
+    return marked(
+        len(slots),
+        common.filter(pl.col("rank").rank("ordinal").over("key") > CAPTION_LIMIT)["index"].to_numpy(),
+    )
 
 
-def find_twins(slots: Slots, seed: int, tests: Sequence[Passing]) -> tuple[np.ndarray, np.ndarray]:
-    """Each round lines a group's free slots up by a seeded hash, and pairs neighbours that pass both ways.
-
-    A slot's partner depends only on its neighbours, so a small change of input keeps most twins.
-    """
+def find_twins(slots: Slots, seed: int, passing: Passing, search: Search) -> Twins:
+    """Each turn proposes twins for the free slots, and takes the best that pass both ways."""
     keys, group = np.unique(slots.group, return_inverse=True)
-    word, photo, rank = slots.word, slots["photo"], slots.rank(seed)
-    free, idle = np.arange(len(slots)), np.zeros(len(keys), np.int8)
-    twins = [np.empty((2, 0), np.int64)]
-    for turn in range(_ROUNDS):
+    scenes, taken = SceneVectors(slots), np.zeros(len(slots), bool)
+    proposer = Proposer(slots, group, scenes, seed, search)
+    free = np.argsort(group, kind="stable")
+    found = [Proposals(free[:0], free[:0], np.empty(0, np.float32), taken[:0])]
+    for turn in range(_TURNS):
+        words = pl.DataFrame({"group": group[free], "word": slots.word[free]})
         free = free[
-            np.argsort(
-                group[free].astype(np.uint64) << np.uint64(40) | mix(rank[free], turn) >> np.uint64(24)
-            )
+            words.select(pl.col("word").min().over("group") != pl.col("word").max().over("group"))
+            .to_series()
+            .to_numpy()
         ]
-        ends = []
-        for step in range(1, _REACH + 1):
-            left, right = free[:-step], free[step:]
-            usable = (
-                (group[left] == group[right]) & (word[left] != word[right]) & (photo[left] != photo[right])
-            )
-            ends.append(np.stack([left[usable], right[usable]]))
-        pairs = np.concatenate(ends, axis=1)
-        for passing, (own, other) in product(tests, ((0, 1), (1, 0))):
-            pairs = pairs[:, passing(pairs[own], word[pairs[other]])]
-        twins.append(_greedy(pairs, mix(rank[pairs[0]] ^ rank[pairs[1]], turn), len(slots)))
-
-        idle += 1
-        idle[group[twins[-1][0]]] = 0
-        # A group within reach of itself has tried every pair.
-        worthwhile = (np.bincount(group[free], minlength=len(keys)) > _REACH + 1) & (idle < _PATIENCE)
-        free = free[worthwhile[group[free]] & ~marked(len(slots), twins[-1].ravel())[free]]
         if not len(free):
             break
-    left, right = np.concatenate(twins, axis=1)
-    return left, right
+        sizes = np.bincount(group[free], minlength=len(keys))
+        found.append(_best(proposer.propose(free, turn), proposer, sizes, passing, taken))
+        # Another turn is of use where the last found twins, and did not try every pair.
+        worthwhile = (sizes > EVERY_PAIR) & (marked(len(keys), group[found[-1].first]) | (turn == 0))
+        free = free[worthwhile[group[free]] & ~taken[free]]
+    first, second, match, binding = (np.concatenate(column) for column in zip(*found, strict=True))
+    scene_match = np.where(scenes.known[first], (match / FULL_MATCH).clip(0, 1).round(3), np.nan)
+    return Twins(first, second, scene_match.astype(np.float32), binding)
 
 
-def _greedy(pairs: np.ndarray, priority: np.ndarray, size: int) -> np.ndarray:
-    """The matching that taking the pairs one by one, in order of priority, would give."""
-    pairs = pairs[:, np.argsort(priority)]
-    chosen = [pairs[:, :0]]
-    while pairs.shape[1]:
-        order, best = np.arange(pairs.shape[1]), np.full(size, pairs.shape[1])
-        np.minimum.at(best, pairs.ravel(), np.tile(order, 2))
-        chosen.append(pairs[:, (best[pairs] == order).all(0)])
-        pairs = pairs[:, ~marked(size, chosen[-1].ravel())[pairs].any(0)]
-    return np.concatenate(chosen, axis=1)
+def _best(
+    proposals: Proposals, proposer: Proposer, sizes: np.ndarray, passing: Passing, taken: np.ndarray
+) -> Proposals:
+    """What taking the proposals one by one, the best first, would give. Marks their slots as `taken`.
+
+    They are judged in waves, as most of the later ones have lost a slot by then and need no judging.
+    """
+    first, second, match, binding = proposals
+    merit = (match + FULL_MATCH * (1 + 2 * binding)).astype(np.uint64) << np.uint64(40)
+    order = np.argsort(~(merit | mix(proposer.rank[first], proposer.rank[second]) >> np.uint64(24)))
+    group = proposer.group[first[order]]
+    place = pl.DataFrame({"group": group}).select(pl.int_range(pl.len()).over("group")).to_series().to_numpy()
+    wave = np.searchsorted([0.5, 1.5, 4], place / sizes[group])
+    chosen = []
+    for number in range(4):
+        pairs = order[wave == number]
+        pairs = pairs[~taken[first[pairs]] & ~taken[second[pairs]]]
+        for own, other in ((first, second), (second, first)):
+            pairs = pairs[passing(own[pairs], other[pairs])]
+        chosen.append(pairs[_greedy(np.stack([first[pairs], second[pairs]]), len(taken))])
+        taken[first[chosen[-1]]] = taken[second[chosen[-1]]] = True
+    return Proposals(*(column[np.concatenate(chosen)] for column in proposals))
+
+
+def _greedy(pairs: np.ndarray, size: int) -> np.ndarray:
+    """The positions of the pairs that are taken, when each is taken in turn if both its slots are free."""
+    waiting = np.arange(pairs.shape[1])
+    chosen = [waiting[:0]]
+    while len(waiting):
+        ends, best = pairs[:, waiting], np.full(size, pairs.shape[1])
+        np.minimum.at(best, ends.ravel(), np.tile(waiting, 2))
+        chosen.append(waiting[(best[ends] == waiting).all(0)])
+        waiting = waiting[~marked(size, pairs[:, chosen[-1]].ravel())[ends].any(0)]
+    return np.concatenate(chosen)

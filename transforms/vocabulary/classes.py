@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...schemas.taxonomy import ATTRIBUTE_KINDS
 from ..batches import WordFiles
 from ..encoders import Embeddings
-from ..neighbours import nearest
+from ..neighbours import Search
 from .lexicon import lists, scales
 from .lexicon.attributes import read_attribute
 from .lexicon.words import Word
@@ -30,10 +30,12 @@ def labelled_terms(files: WordFiles) -> dict[str, str]:
     return {text: kind if kind in ATTRIBUTE_KINDS else "" for text, kind in kinds.items()}
 
 
-def classify(words: Sequence[Word], labelled: dict[str, str], embeddings: Embeddings) -> list[str]:
+def classify(
+    words: Sequence[Word], labelled: dict[str, str], embeddings: Embeddings, search: Search
+) -> list[str]:
     """An unlabelled word takes the class of the nearest labelled term, or "" when nothing is near."""
     terms = sorted(labelled)
-    rows, cosines = nearest(embeddings.of([word.text for word in words]), embeddings.of(terms))
+    rows, cosines = search.nearest(embeddings.of([word.text for word in words]), embeddings.of(terms))
     return [
         labelled.get(word.text, labelled[terms[row]] if cosine >= _NEAR and _agree(word, terms[row]) else "")
         for word, row, cosine in zip(words, rows.tolist(), cosines.tolist(), strict=True)

@@ -1,4 +1,8 @@
-"""The vocabulary as later stages read it. Words and concepts are numbers that index these arrays."""
+"""The vocabulary as later stages read it. Labels, words and concepts are numbers that index its arrays.
+
+A *label* is a text as an annotator wrote it. A *word* is what a caption makes of it ("Dogs", "the dogs").
+A *concept* is what a word's forms share ("dog", "dogs").
+"""
 
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
@@ -6,101 +10,199 @@ from functools import cached_property, lru_cache
 import numpy as np
 import polars as pl
 
-from ..arrays import Lists, frame, pack, unpack
+from ..arrays import Lists, contains, frame, holds, pack, unpack
 from ..batches import Shared, Tables
 from ..hashing import HashIndex
-from .lexicon.words import Role, Trait
+from ..neighbours import cosines
+from .lexicon.scales import Contrast
+from .lexicon.words import Trait
 
 NO_WORD = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
-    """Arrays by word have a blank last entry, which `NO_WORD` reads."""
+class Labels:
+    """By label."""
 
-    # By raw label.
-    term_key: np.ndarray
-    term_word: np.ndarray
+    key: np.ndarray
+    word: np.ndarray  # `NO_WORD` if it can't stand in a caption
+    noun: np.ndarray  # the thing that a name stands for: its word, else its last hint ("eye" for "left eye")
+    one_sense: np.ndarray  # false of "bow (weapon)" where another label is another kind of bow
     hint_counts: np.ndarray
     hint_words: np.ndarray
-    # By word.
+
+    @cached_property
+    def hints(self) -> Lists:
+        """What else a label implies: "red" and "brick" in "red brick wall"."""
+        return Lists.sized(self.hint_counts, self.hint_words)
+
+    @cached_property
+    def _index(self) -> HashIndex:
+        return HashIndex(self.key)
+
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        return self._index.find(keys)
+
+    def words_and_hints(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Every word that these labels give or hint at: its label's position, and the word."""
+        owner, hinted = self.hints.take(labels).flatten()
+        stated = np.flatnonzero(self.word[labels] != NO_WORD)
+        return np.r_[stated, owner], np.r_[self.word[labels[stated]], hinted]
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """By word. The last entry is blank, so that `NO_WORD` reads as a word of which nothing is known."""
+
     key: np.ndarray  # a hash of the word alone, so the same in any input
     role: np.ndarray
     concept: np.ndarray
     traits: np.ndarray
     form: np.ndarray
-    following: np.ndarray
-    place: np.ndarray
+    following: np.ndarray  # a verb's preposition
+    place_preposition: np.ndarray  # of a noun
+    layout: np.ndarray  # of a preposition
     cell: np.ndarray  # of an attribute or predicate
-    meaning: np.ndarray
+    meaning: np.ndarray  # its values on the scales, as a number
     family: np.ndarray  # words of different families never make each other true
     spelled_like: np.ndarray  # the concept of the noun with this text: "glass"
-    label_types: np.ndarray  # a bit for each of VAW's finer types
+    vaw_types: np.ndarray  # a bit for each of VAW's finer types
     converse: np.ndarray
-    back_off: np.ndarray  # a vaguer word that this one makes true ("person", "near"), or itself
-    head: np.ndarray  # "table" for "coffee table", or itself
-    banned: np.ndarray  # by the builder
+    back_off: np.ndarray  # a plainer word that this one makes true ("person", "on"), or itself
+    banned: np.ndarray  # by `--exclude`
     vector_row: np.ndarray  # -1 for a word that cannot fill a slot
-    vectors: np.ndarray
-    # By stance and two meanings.
-    contrast: np.ndarray
-    # Relations between vector rows.
-    close: np.ndarray  # at or over the threshold
-    # Relations between concepts.
+
+
+@dataclass(frozen=True, eq=False)
+class Concepts:
+    """By concept."""
+
+    key: np.ndarray
+    synonym: np.ndarray  # one concept for all that name the same thing: "couch" for "sofa"
+    general: np.ndarray  # the same, with all people as one
+
+
+@dataclass(frozen=True, eq=False)
+class LexicalRelations:
+    """Tables of bits, by two concepts."""
+
     same: np.ndarray  # one may be a name for the other
     related: np.ndarray  # or be taken for it
     alike: np.ndarray  # a label of the first may mean that the second is pictured
+    confused: np.ndarray  # a reader may take one for the other, even where annotators kept them apart
     has_part: np.ndarray
-    # Sorted `pair_keys` of words.
-    aliases: np.ndarray
-    banned_pairs: np.ndarray
-    # The words "has", "of", "with" and "person".
-    landmarks: np.ndarray
-    # By word: its text, and the pieces of its captions.
-    spelling: pl.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class WordPairs:
+    contrast: np.ndarray  # a `Contrast`, by stance and two meanings
+    aliases: np.ndarray  # sorted `pair_keys`
+    banned: np.ndarray  # likewise
+
+
+@dataclass(frozen=True, eq=False)
+class ClassLists:
+    """The lists of classes for which a photo may be complete, in the order of their keys."""
+
+    key: np.ndarray
+    members: np.ndarray  # sorted: a list's number times 2**32, plus a `Concepts.synonym`
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    labels: Labels
+    words: Words
+    concepts: Concepts
+    relations: LexicalRelations
+    pairs: WordPairs
+    class_lists: ClassLists
+    vectors: np.ndarray
+    threshold: float  # the cosine below which two words are taken to differ
+    spelling: pl.DataFrame  # by word: its text, and the pieces of its captions
 
     def tables(self) -> Tables:
-        arrays = {field.name: getattr(self, field.name) for field in fields(self) if field.name != "spelling"}
-        return {**pack(arrays), "spelling": self.spelling.to_arrow()}
+        groups = {name: getattr(self, name) for name in _GROUPS}
+        arrays = {
+            f"{name}.{f.name}": getattr(group, f.name)
+            for name, group in groups.items()
+            for f in fields(group)
+        }
+        return {
+            **pack(arrays | {"vectors": self.vectors, "threshold": np.array(self.threshold)}),
+            "spelling": self.spelling.to_arrow(),
+        }
 
     @staticmethod
     @lru_cache(maxsize=1)
     def of(tables: Shared) -> "Vocabulary":
-        return Vocabulary(**unpack(tables), spelling=frame(tables["spelling"]))
-
-    @cached_property
-    def hints(self) -> Lists:
-        return Lists.sized(self.hint_counts, self.hint_words)
-
-    @cached_property
-    def term_head(self) -> np.ndarray:
-        """The noun that each name stands for: its word, else its last hint ("eye" for "left eye")."""
-        last = np.r_[NO_WORD, self.hint_words][np.cumsum(self.hint_counts) * (self.hint_counts > 0)]
-        return np.where(
-            self.term_word != NO_WORD, self.term_word, np.where(self.role[last] == Role.NOUN, last, NO_WORD)
+        arrays = unpack(tables)
+        groups = {
+            name: group(*(arrays[f"{name}.{f.name}"] for f in fields(group)))
+            for name, group in _GROUPS.items()
+        }
+        return Vocabulary(
+            **groups,
+            vectors=arrays["vectors"],
+            threshold=float(arrays["threshold"]),
+            spelling=frame(tables["spelling"]),
         )
 
-    @cached_property
-    def terms(self) -> HashIndex:
-        """Gives the number of each label, from its key."""
-        return HashIndex(self.term_key)
+    def standing_word(self, text: str) -> int:
+        """One of `STANDING_WORDS`."""
+        return STANDING_WORDS.index(text)
 
     @property
     def person(self) -> int:
         """The concept that stands for all people."""
-        return int(self.concept[self.landmarks[3]])
+        return int(self.words.concept[self.standing_word("person")])
 
     def has(self, words: np.ndarray, traits: Trait) -> np.ndarray:
         """Which words have any of the traits."""
-        return (self.traits[words] & int(traits)) != 0
+        return (self.words.traits[words] & int(traits)) != 0
 
-    @cached_property
-    def _general(self) -> np.ndarray:
-        return np.where(self.traits & int(Trait.PERSON), self.person, self.concept)
+    def synonym(self, words: np.ndarray) -> np.ndarray:
+        return self.concepts.synonym[self.words.concept[words]]
 
-    def general_concept(self, words: np.ndarray) -> np.ndarray:
-        """As `concept`, but with all people as one."""
-        return self._general[words]
+    def general(self, words: np.ndarray) -> np.ndarray:
+        return self.concepts.general[self.words.concept[words]]
+
+    def stand_in(self, relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Whether two words' concepts stand in one of the `relations`."""
+        return holds(relation, self.words.concept[first], self.words.concept[second])
+
+    def on_no_scale(self, words: np.ndarray) -> np.ndarray:
+        return self.words.meaning[words] == self.words.meaning[NO_WORD]
+
+    def contrast(self, stance: np.ndarray | int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return self.pairs.contrast[stance, self.words.meaning[first], self.words.meaning[second]]
+
+    def exclude_each_other(
+        self, stance: np.ndarray | int, first: np.ndarray, second: np.ndarray
+    ) -> np.ndarray:
+        return self.contrast(stance, first, second) == Contrast.EXCLUDE
+
+    def are_aliases(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return contains(self.pairs.aliases, pair_keys(first, second))
+
+    def are_banned_together(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return contains(self.pairs.banned, pair_keys(first, second))
+
+    def cosine(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        pairs, pair = np.unique(pair_keys(first, second), return_inverse=True)
+        rows = self.words.vector_row
+        return cosines(self.vectors, rows[pairs >> 32], rows[pairs & 0xFFFFFFFF])[pair]
+
+
+# Words that rules need whether or not a label gives them. They are the first of every vocabulary.
+STANDING_WORDS = ("person", "to the left of", "to the right of", "above", "below")
+_GROUPS: dict[str, type] = {
+    "labels": Labels,
+    "words": Words,
+    "concepts": Concepts,
+    "relations": LexicalRelations,
+    "pairs": WordPairs,
+    "class_lists": ClassLists,
+}
 
 
 def pair_keys(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -7,11 +7,20 @@ from . import grammar, lists, scales, wordnet
 from .predicates import fits, verb_meaning
 from .words import NO_MEANING, Meaning, Reading, Role, Trait, Word
 
+_SCALE_TRAITS = {"material": Trait.MATERIAL, "length": Trait.LENGTH, "age": Trait.AGE}
+
 
 def _attribute(text: str, meaning: Meaning) -> Word:
     traits = Trait.SENSITIVE if text in lists.listed("attributes", "people", "sensitive") else Trait.NONE
-    if any(scale in ("bulk", "fullness") for scale, _ in meaning):
-        traits |= Trait.BULK
+    known = scales.scales()
+    if meaning and all(known.get(scale, {}).get("opinion") for scale, _ in meaning):
+        traits |= Trait.OPINION
+    for scale, value in meaning:
+        traits |= _SCALE_TRAITS.get(scale, Trait.NONE)
+        if known.get(scale, {}).get("kind") == "size":
+            traits |= Trait.LARGE if value == "more" else Trait.SMALL
+    if text in lists.listed("attributes", "imitation", "words"):
+        traits |= Trait.IMITATION
     verb = grammar.lemma(text, "v") if text.endswith("ing") else None
     if verb and (text in lists.listed("verbs", "needs_more") or not fits(verb, "in")):
         traits |= Trait.UNSEEN
@@ -80,6 +89,8 @@ def read_attribute(label: str, labelled: Container[str] = ()) -> Reading:
         return Reading(word)
     # "black and white" and "reddish brown" are each several claims.
     hints = tuple(hint for token in tokens if (hint := _single(token) or _single(_stem(token))))
+    imitation = lists.listed("attributes", "imitation", "words").intersection(tokens)
+    hints += tuple(_attribute(token, NO_MEANING) for token in sorted(imitation) if not _single(token))
     return Reading(_attribute(label, NO_MEANING) if label in labelled else None, hints)
 
 

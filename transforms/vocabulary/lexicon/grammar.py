@@ -46,5 +46,7 @@ def gerund(verb: str) -> str:
 
 
 def indefinite_article(phrase: str) -> str:
-    vowel_sound = re.match(r"(?!uni|use|ute|uk|uri|eu|ewe|one)[aeiou]|hour|heir|hono|x |suv$|rv$", phrase)
+    vowel_sound = re.match(
+        r"(?!uni|us[beu]|ut[eio]|uf|uk|uri|eu|ewe|one)[aeiou]|hour|heir|hono|x |suv$|rv$", phrase
+    )
     return "an" if vowel_sound else "a"

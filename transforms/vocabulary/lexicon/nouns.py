@@ -1,10 +1,12 @@
 """Read the name of a thing."""
 
-from functools import cache, lru_cache
+import enum
+import re
+from functools import cache
 
 from . import grammar, lists, wordnet
 from .attributes import listed_attribute
-from .senses import in_class, mostly_abstract, noun_senses, sense_in_class
+from .senses import classes_of, classes_of_sense, in_class, mostly_abstract, noun_senses
 from .words import PLACE_PREPOSITIONS, Form, Reading, Role, Trait, Word
 
 _CLASS_TRAITS = {
@@ -19,15 +21,30 @@ _CLASS_TRAITS = {
     "multicolored": Trait.MULTICOLORED,
     "composite": Trait.COMPOSITE,
     "wearable": Trait.WEARABLE,
+    "food": Trait.FOOD,
+    "vehicle": Trait.VEHICLE,
     "mount": Trait.MOUNT,
     "surrounding": Trait.SURROUNDING,
+    "imitated": Trait.IMITATED,
 }
+# What a name does not take from its last word: a "tomato leaf" is labelled for its own sake.
+_NOT_OF_OWN_NAMES = Trait.UNSEEN | Trait.SCENERY | Trait.SURROUNDING | Trait.PART | Trait.SKIN
+_SENSE = re.compile(r"\s*\(.*\)")
+_NO_NAME_STARTS = ("no", "not", "non", "with", "without")
 # A noun this close to WordNet's root ("artifact", "organism") says almost nothing.
 _SHALLOW = 6
 _COMPOUND_USES = 20  # mentions; the files name one thing about four times
 
 
-@lru_cache(maxsize=2**15)
+class Trust(enum.IntEnum):
+    """How far a name may be taken at its word."""
+
+    FREE_TEXT = 0  # it may be a typing error
+    OWN = 1  # a user wrote it, so WordNet need not know it
+    CLASS = 2  # it is in a list of classes, so each of its words matters
+
+
+@cache
 def _lemma(phrase: str) -> str | None:
     """The singular of a word or compound that WordNet knows."""
     start, _, last = phrase.rpartition(" ")
@@ -41,11 +58,10 @@ def _lemma(phrase: str) -> str | None:
 @cache
 def _traits(concept: str) -> Trait:
     traits = Trait.NONE
-    for name, trait in _CLASS_TRAITS.items():
-        if in_class(concept, name):
-            traits |= trait
+    for name in classes_of(concept) & _CLASS_TRAITS.keys():
+        traits |= _CLASS_TRAITS[name]
     senses = noun_senses(concept)
-    if any(sense_in_class(sense, "people") for sense in senses):
+    if any("people" in classes_of_sense(sense) for sense in senses):
         traits |= Trait.MAYBE_PERSON
     if senses:
         main = wordnet.synset(senses[0])
@@ -76,7 +92,15 @@ def _noun(text: str, concept: str) -> Word:
     form = Form.PLURAL if plural else Form.MASS if mass else Form.COUNT
     if text in lists.listed("nouns", "unique", "words"):
         form = Form.UNIQUE
-    return Word(Role.NOUN, text, concept, traits, form=form, place=_place(concept))
+    return Word(
+        Role.NOUN,
+        text,
+        concept,
+        traits,
+        form=form,
+        place_preposition=_place_preposition(concept),
+        lemma=concept if noun_senses(concept) else "",
+    )
 
 
 def _names_a_kind(concept: str) -> bool:
@@ -88,7 +112,7 @@ def _names_a_kind(concept: str) -> bool:
 
 
 @cache
-def _place(concept: str) -> int:
+def _place_preposition(concept: str) -> int:
     if in_class(concept, "underfoot") and concept not in lists.listed("nouns", "enclosing", "words"):
         return PLACE_PREPOSITIONS.index("on")
     return PLACE_PREPOSITIONS.index(
@@ -97,32 +121,47 @@ def _place(concept: str) -> int:
 
 
 def _plain_name(tokens: list[str]) -> list[str]:
-    """Drop leading attributes ("tiny puppy"), unless they are part of the name ("black bear")."""
-    while len(tokens) > 1 and listed_attribute(tokens[0]):
+    """Drop leading attributes ("tiny puppy"), unless they make the name ("black bear", "stone lion")."""
+    while len(tokens) > 1 and (attribute := listed_attribute(tokens[0])):
         whole, head = _lemma(" ".join(tokens)), _lemma(tokens[-1])
         if whole and not (head and in_class(head, "people")):
+            break
+        if head and in_class(head, "imitated") and attribute.traits & (Trait.MATERIAL | Trait.IMITATION):
             break
         tokens = tokens[1:]
     return tokens
 
 
-def _caption_word(tokens: list[str], uses: int, trusted: bool) -> Word | None:
+def _caption_word(tokens: list[str], uses: int, trust: Trust) -> Word | None:
     text = " ".join(tokens)
     vague = lists.listed("nouns", "vague", "words")
-    if not tokens or not all(token.isalpha() for token in tokens):
+    if concept := tokens and _lemma(text):
+        if concept in vague or text in vague or in_class(text, "always_plural"):
+            return None
+        return _noun(lists.load("nouns")["spellings"].get(text, text), concept)
+    if trust:
+        return _own_noun(tokens)
+    head = _lemma(tokens[-1]) if len(tokens) == 2 else None
+    if not head or head in vague or not _is_noun_modifier(tokens[0]):
         return None
-    if concept := _lemma(text):
-        return (
-            None
-            if concept in vague or text in vague or in_class(text, "always_plural")
-            else _noun(lists.load("nouns")["spellings"].get(text, text), concept)
-        )
-    head = _lemma(tokens[-1])
-    compound = len(tokens) == 2 and head and head not in vague and _is_noun_modifier(tokens[0])
-    if not compound and not trusted:
+    word = _noun(text, head)
+    return word if uses >= _COMPOUND_USES else word._replace(traits=word.traits | Trait.UNSEEN)
+
+
+def _own_noun(tokens: list[str]) -> Word | None:
+    """A field's own name. A number, "healthy" and "no helmet" name no thing."""
+    if not any(token.isalpha() for token in tokens) or tokens[0] in _NO_NAME_STARTS:
+        return None
+    text, head = " ".join(tokens), _lemma(tokens[-1])
+    if (
+        len(text) < 3
+        or text in lists.listed("nouns", "vague", "words")
+        or (len(tokens) == 1 and wordnet.senses(text, "a"))
+    ):
         return None
     word = _noun(text, head or text)
-    return word if compound and uses >= _COMPOUND_USES else word._replace(traits=word.traits | Trait.UNSEEN)
+    concept = " ".join([*tokens[:-1], head or tokens[-1]])
+    return word._replace(concept=concept, traits=word.traits & ~_NOT_OF_OWN_NAMES | Trait.OWN)
 
 
 @cache
@@ -144,24 +183,19 @@ def _token_hints(token: str) -> tuple[Word, ...]:
 
 
 def back_off_noun(word: Word) -> Word | None:
-    several = word.traits & Trait.SEVERAL
+    """The plainer name of the same thing: "person" for "skier", "car" for "taxi", "lamp" for "floor lamp"."""
     if word.traits & Trait.PERSON:
-        return read_noun("people" if several else "person").word
-    if word.traits & Trait.PART or word.form == Form.PLURAL:
-        return None
-    lineages = [wordnet.lineage(sense) for sense in noun_senses(word.concept)[:1]]
-    kinds = lists.load("nouns")["plainer"].items()
-    name = next(
-        (name for kind, name in kinds for lineage in lineages if wordnet.named(kind) in lineage), None
-    )
-    return read_noun(name).word if name else None
+        return read_noun("people" if word.traits & Trait.SEVERAL else "person").word
+    kinds = wordnet.lineage(noun_senses(word.lemma)[0]) if word.lemma == word.concept else ()
+    for kind, name in lists.load("nouns")["basic_level"].items():
+        if wordnet.named(kind) in kinds and (basic := read_noun(name).word) and basic.form == word.form:
+            return basic
+    return _head_noun(word)
 
 
-def head_noun(word: Word) -> Word | None:
-    """Give "table" for "coffee table", but nothing for "teddy bear", which is no bear."""
-    head = (
-        read_noun(word.text.rpartition(" ")[2]).word if word.role == Role.NOUN and " " in word.text else None
-    )
+def _head_noun(word: Word) -> Word | None:
+    """Give "lamp" for "floor lamp", but nothing for "teddy bear", which is no bear."""
+    head = read_noun(word.text.rpartition(" ")[2]).word if " " in word.text else None
     kinds = (
         {above for sense in noun_senses(word.concept)[:1] for above in wordnet.lineage(sense)}
         if head
@@ -174,8 +208,13 @@ def head_noun(word: Word) -> Word | None:
     )
 
 
-def read_noun(name: str, uses: int = 1, trusted: bool = False) -> Reading:
-    """`uses` counts the name in the data. A `trusted` name, a user's own, need not be in WordNet."""
+def without_sense(name: str) -> str:
+    return _SENSE.sub("", name)
+
+
+def read_noun(name: str, uses: int = 1, trust: Trust = Trust.FREE_TEXT) -> Reading:
+    """`uses` counts the name in the data. A sense in brackets, as in "bow (weapon)", is left out."""
+    name = without_sense(name)
     if adverb := lists.load("nouns")["adverbs"].get(name):
         return Reading(
             Word(
@@ -184,15 +223,18 @@ def read_noun(name: str, uses: int = 1, trusted: bool = False) -> Reading:
                 adverb,
                 Trait.ADVERBIAL | Trait.UNSEEN,
                 form=Form.MASS,
-                place=PLACE_PREPOSITIONS.index(""),
+                place_preposition=PLACE_PREPOSITIONS.index(""),
             )
         )
     tokens = grammar.tokens(lists.load("nouns")["spellings"].get(name, name))
-    plain = _plain_name(tokens)
-    word = _caption_word(plain, uses, trusted)
+    plain = tokens if trust == Trust.CLASS else _plain_name(tokens)
+    word = _caption_word(plain, uses, trust)
     hints = [hint for token in tokens[:-1] or tokens if (hint := listed_attribute(token))]
     # A hot dog is no dog, but a "dog collar" or a "slice of pizza" says that more is pictured.
-    if not (word and len(plain) > 1 and word.concept == _lemma(" ".join(plain))):
+    if word and word.traits & Trait.OWN:
+        others = plain[:-1] if trust < Trust.CLASS else []
+        hints += [hint for token in others for hint in _token_hints(token)]
+    elif not (word and len(plain) > 1 and word.concept == _lemma(" ".join(plain))):
         hints += [hint for token in plain for hint in _token_hints(token)]
     if not word and (compound := _lemma(" ".join(plain[-2:]))):
         hints.append(_noun(compound, compound))

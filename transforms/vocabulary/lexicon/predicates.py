@@ -2,10 +2,11 @@
 
 from functools import cache
 
+from ....schemas.taxonomy import CONVERSES
 from . import grammar, lists, scales, wordnet
-from .words import NO_MEANING, Meaning, Reading, Role, Trait, Word
+from .words import NO_MEANING, Layout, Meaning, Reading, Role, Trait, Word
 
-HAS = Word(Role.PREDICATE, "has", "has", Trait.UNSEEN)
+HAS = Word(Role.PREDICATE, "has", "has", Trait.UNSEEN, spatial=True)
 _AUXILIARIES = {"is", "are", "was", "were", "be", "been", "being", "'s", "that"}
 _PARTICLES = {"up", "down", "out", "off", "away", "back"}
 
@@ -23,13 +24,15 @@ def preposition(text: str) -> Word:
     meaning = scales.entries("prepositions").get(text, NO_MEANING)
     if text in lists.load("prepositions")["converses"] or text == "inside":
         traits |= Trait.ONE_WAY
-    if text in lists.listed("prepositions", "mirrors", "words"):
+    if text in CONVERSES:
         traits |= Trait.REVERSIBLE
     if text == "in":
         traits |= Trait.DRESSING
     if ("contact", "on") in meaning:
         traits |= Trait.UPON
-    return Word(Role.PREDICATE, text, text, traits, meaning, spatial=True)
+    layouts = lists.load("prepositions")["layouts"]
+    layout = next((name for name in layouts if text in lists.listed("prepositions", "layouts", name)), "any")
+    return Word(Role.PREDICATE, text, text, traits, meaning, spatial=True, layout=Layout[layout.upper()])
 
 
 def converse(word: Word) -> Word | None:
@@ -93,8 +96,6 @@ def _verb_phrase(token: str, following: str) -> Word | None:
         traits |= Trait.DRESSING
     if following == "at":
         traits |= Trait.AIMED
-    if ing in lists.listed("verbs", "particular"):
-        traits |= Trait.PARTICULAR
     if not following and ing != "wearing" and any(scale in ("task", "reach") for scale, _ in meaning):
         traits |= Trait.HANDLING
     if ing in lists.listed("verbs", "of_animals"):
@@ -158,7 +159,7 @@ def read_setting(label: str, before_place: str) -> Reading:
 
 
 def back_off_predicate(word: Word) -> Word | None:
-    plainer = lists.load("verbs")["plainer"]
+    """The bare preposition that a predicate makes true: "on" for "sitting on"."""
     verb, _, rest = word.text.partition(" ")
     if (
         verb in lists.listed("verbs", "resting")
@@ -166,11 +167,10 @@ def back_off_predicate(word: Word) -> Word | None:
         and rest not in ("on", "in")
     ):
         return preposition(rest)
-    for text in plainer:
-        if word.text in lists.listed("verbs", "plainer", text):
+    for text in lists.load("verbs")["back_off"]:
+        if word.text in lists.listed("verbs", "back_off", text):
             return preposition(text)
-    direct = verb.endswith("ing") and word.following in ("", "with") and not word.traits & Trait.UNSEEN
-    return preposition("with") if direct and verb not in lists.listed("verbs", "distant") else None
+    return None
 
 
 def read_part_state(part: str, state: str) -> Reading:

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from collections import defaultdict
+from functools import cache
 
 from . import lists, wordnet
 
@@ -25,7 +26,7 @@ def _category(sense: int) -> str:
     return wordnet.synset(sense).category
 
 
-@lru_cache(maxsize=2**15)
+@cache
 def noun_senses(lemma: str) -> tuple[int, ...]:
     """The senses that a label may mean, the likeliest first; none for a word that WordNet lacks."""
     ranked = [(n, seen) for rank, (n, seen) in enumerate(_ranked(lemma)) if seen or rank < _RARE_RANK]
@@ -56,24 +57,43 @@ def mostly_abstract(lemma: str) -> bool:
 
 
 @cache
-def _anchors(name: str) -> frozenset[int]:
-    return frozenset(wordnet.named(kind) for kind in lists.listed("nouns", name, "kinds"))
+def _anchors() -> dict[int | str, set[str]]:
+    """The classes that each listed synset or category stands for."""
+    found: dict[int | str, set[str]] = defaultdict(set)
+    for name in lists.load("nouns"):
+        for kind in lists.listed("nouns", name, "kinds"):
+            found[wordnet.named(kind)].add(name)
+        for category in lists.listed("nouns", name, "categories"):
+            found[category].add(name)
+    return dict(found)
 
 
-def sense_in_class(sense: int, name: str) -> bool:
-    if _category(sense) in lists.listed("nouns", name, "categories"):
-        return True
-    edible = _category(sense) == "food" and name in ("part", "scenery")  # WordNet's apple is a plant organ
-    return not edible and not _anchors(name).isdisjoint(wordnet.lineage(sense))
+@cache
+def classes_of_sense(sense: int) -> frozenset[str]:
+    anchors = _anchors()
+    inherited = {name for above in wordnet.lineage(sense) if above in anchors for name in anchors[above]}
+    if _category(sense) == "food":  # WordNet's apple is a plant organ
+        inherited -= {"part", "scenery"}
+    return frozenset(inherited.union(anchors.get(_category(sense), ())))
+
+
+@cache
+def _classes_by_spelling(key: str) -> dict[str, frozenset[str]]:
+    found = defaultdict(set)
+    for name in lists.load("nouns"):
+        for word in lists.listed("nouns", name, key):
+            found[word].add(name)
+    return {word: frozenset(names) for word, names in found.items()}
+
+
+@cache
+def classes_of(lemma: str) -> frozenset[str]:
+    """The classes of `nouns.toml` that a noun is in, by its spelling or its likeliest sense."""
+    listed, none = _classes_by_spelling("words"), frozenset[str]()
+    by_sense = (classes_of_sense(sense) for sense in noun_senses(lemma)[:1])
+    found = listed.get(lemma, none).union(listed.get(lemma.replace(" ", ""), none), *by_sense)
+    return found - _classes_by_spelling("except").get(lemma, none)
 
 
 def in_class(lemma: str, name: str) -> bool:
-    """Whether a noun is in a class of `nouns.toml`, by its spelling or its likeliest sense."""
-    if lemma in lists.listed("nouns", name, "except"):
-        return False
-    words = lists.listed("nouns", name, "words")
-    return (
-        lemma in words
-        or lemma.replace(" ", "") in words
-        or any(sense_in_class(sense, name) for sense in noun_senses(lemma)[:1])
-    )
+    return name in classes_of(lemma)

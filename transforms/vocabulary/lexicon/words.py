@@ -15,6 +15,7 @@ class Trait(enum.IntFlag):
     UNSEEN = enum.auto()  # fit for a caption, but a picture cannot show that it is false
     SENSITIVE = enum.auto()  # a noun that names race or creed; an attribute that must not be said of people
     ADVERBIAL = enum.auto()  # "outdoors", and a verb that stands before it
+    OWN = enum.auto()  # a field's own word: a name that WordNet lacks, or an attribute of `words.json`
 
     # Of nouns. `data/nouns.toml` explains the classes.
     PERSON = enum.auto()
@@ -29,11 +30,20 @@ class Trait(enum.IntFlag):
     SEVERAL = enum.auto()
     MULTICOLORED = enum.auto()
     COMPOSITE = enum.auto()
+    FOOD = enum.auto()
+    VEHICLE = enum.auto()
     MOUNT = enum.auto()
     QUALIFIED = enum.auto()  # the name holds an attribute: "black bear"
+    IMITATED = enum.auto()  # there are toys and statues of it
 
     # Of attributes.
-    BULK = enum.auto()  # "large", "full"
+    MATERIAL = enum.auto()
+    OPINION = enum.auto()  # "hazy", "calm"
+    AGE = enum.auto()  # "old", which a picture shows only of the living
+    LARGE = enum.auto()  # and "tall", "long", "wide", "thick"
+    SMALL = enum.auto()
+    LENGTH = enum.auto()  # "long", "short"
+    IMITATION = enum.auto()  # "toy", "paper"
 
     # Of predicates.
     ONE_WAY = enum.auto()  # false with its two things the other way round
@@ -43,8 +53,24 @@ class Trait(enum.IntFlag):
     HANDLING = enum.auto()  # work on a direct object
     INSTRUMENTAL = enum.auto()  # "cutting with"
     AIMED = enum.auto()  # "shouting at"
-    PARTICULAR = enum.auto()  # needs its object named exactly
     OF_ANIMALS = enum.auto()  # an animal can do it to a person
+
+
+class Layout(enum.IntEnum):
+    """What a preposition says of two boxes."""
+
+    ANY = 0
+    LEFT = 1
+    RIGHT = 2
+    ABOVE = 3
+    BELOW = 4
+    ON = 5
+    UNDER = 6
+    FRONT = 7
+    BEHIND = 8
+    INSIDE = 9
+    OUTSIDE = 10
+    NEAR = 11
 
 
 class Form(enum.IntEnum):
@@ -68,9 +94,11 @@ class Word(NamedTuple):
     traits: Trait = Trait.NONE
     meaning: Meaning = NO_MEANING
     form: Form = Form.COUNT
-    place: int = 0  # index into PLACE_PREPOSITIONS
+    place_preposition: int = 0  # index into PLACE_PREPOSITIONS
     spatial: bool = False
     following: str = ""  # a verb's preposition
+    layout: Layout = Layout.ANY
+    lemma: str = ""  # of a noun: the entry of WordNet whose senses it takes, if there is one
 
 
 class Reading(NamedTuple):

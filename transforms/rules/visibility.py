@@ -1,0 +1,91 @@
+"""Rules on whether a reader can see the things that a caption names."""
+
+import numpy as np
+
+from ...schemas.facts import Fact, Mark
+from ..arrays import marked
+from ..cells import MATERIAL, NO_CELL, SIZE, SPATIAL, STATE
+from ..slot_kinds import ATTRIBUTE, OBJECT, SUBJECT
+from ..vocabulary.lexicon.words import Trait
+from .candidates import Candidates
+from .rule import rule
+
+# Shares of the picture that a thing must cover.
+SEEN = 0.003
+_DESCRIBED = 0.01  # for its colour or action
+_PLACED, _PLACED_UNLISTED = 0.015, 0.03
+_JUDGED = 0.02  # for its material or state
+_SLIVER = 0.15  # of the picture's side: the least that shows of a thing which the frame cuts
+# The least that a reader can name, in the pixels of the size cells.
+_LEAST_AREA, _LEAST_SIDE = 400, 12
+_AT_THE_FRAME = 0.005
+
+
+@rule("no_box")
+def no_box(c: Candidates) -> np.ndarray:
+    """A thing has no usable box: an object row's noun, or one whose box lies outside the picture."""
+    things, photos = c.scenes.things, c.scenes.photos
+    # In SWiG a role without a box can't be seen, but a place never has one. A user may leave any out.
+    others_boxed = marked(len(photos.views), things.view[things.boxed]) & ~photos.by_source(
+        lambda source: source.trusted_names
+    )
+    hidden = (
+        ~things.boxed & others_boxed[things.view] & ~marked(len(things), photos.links.of(Fact.SETTING).object)
+    )
+    return c.of_either_thing(things.marked(Mark.BOX_LOST) | hidden) | c.is_noun & (c["cell"] == NO_CELL)
+
+
+@rule("ungroundable")
+def hard_to_make_out(c: Candidates) -> np.ndarray:
+    """The source marks the thing as difficult, or the noun's largest box is that of a crowd."""
+    unclear = c.scenes.things.marked(Mark.DIFFICULT | Mark.CROWD)
+    return (
+        c.where(c.is_noun, lambda nouns: unclear[nouns["asked_thing"]])
+        | c.of_either_thing(unclear) & ~c.is_noun
+    )
+
+
+@rule("ungroundable")
+def too_small_to_name(c: Candidates) -> np.ndarray:
+    """An object row's thing is under 400 pixels or 12 across: a cup that is a speck on a far table."""
+    things = c.scenes.things
+    width, height = things.box[:, 2:].T * c.scenes.photos.scale[things.view]
+    speck = (width * height < _LEAST_AREA) | (np.minimum(width, height) < _LEAST_SIDE)
+    return c.where(c.is_noun, lambda nouns: speck[nouns["asked_thing"]])
+
+
+@rule("ungroundable")
+def too_small_to_see(c: Candidates) -> np.ndarray:
+    """A thing covers under 0.3% of the picture, or 1% where its colour or action is asked: a far-off "man
+    holding a phone"."""
+    share = c.scenes.things.share
+    least = np.where(c.are(ATTRIBUTE) & (c["cell"] != SIZE), _DESCRIBED, SEEN)
+    # An object row's own noun may be small: that is its cell.
+    subject = (share[c["subject_thing"]] < least) & (~c.is_noun | c.are(OBJECT))
+    return subject | (share[c["object_thing"]] < least) & (c["object_thing"] >= 0) & (
+        ~c.is_noun | c.are(SUBJECT)
+    )
+
+
+@rule("ungroundable")
+def too_small_to_judge(c: Candidates) -> np.ndarray:
+    """A material or state is asked of a thing that covers under 2% of the picture: a distant "wooden post"."""
+    asked = ((c["cell"] == MATERIAL) | (c["cell"] == STATE)) & ~c.has("link", Trait.OWN)
+    return asked & c.of_either_thing(c.scenes.things.share < _JUDGED)
+
+
+@rule("ungroundable")
+def too_small_to_place(c: Candidates) -> np.ndarray:
+    """A thing whose place is asked covers under 1.5% of the picture, or 3% where there may be others like
+    it: "handbag to the left of a book" across a square."""
+    least = np.where(c.scenes.all_listed, _PLACED, _PLACED_UNLISTED)
+    return (c["cell"] == SPATIAL) & c.of_either_thing(c.scenes.things.share < least)
+
+
+@rule("ungroundable")
+def mostly_out_of_frame(c: Candidates) -> np.ndarray:
+    """The frame leaves only a sliver of a thing whose place is asked: the "refrigerator" that
+    is an edge of its door."""
+    low, high = np.hsplit(c.scenes.things.edges, 2)
+    sliver = ((low < _AT_THE_FRAME) | (high > 1 - _AT_THE_FRAME)) & (high - low < _SLIVER)
+    return (c["cell"] == SPATIAL) & c.of_either_thing(sliver.any(1))
