@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import torch
 from torch.nn.utils.rnn import pad_sequence
 from transformers import BertConfig, BlipVisionConfig
@@ -27,7 +26,7 @@ from vlfoil.scoring.questions import Questionnaire
 from vlfoil.scoring.score_loop import score_rows
 from vlfoil.storage.pictures import Pictures
 
-from .score_speed import photo_corpus
+from .chat_speed import some_photos
 
 COLUMNS = ("positive", "negative")
 BATCH = 16  # VL-CheckList's
@@ -74,14 +73,11 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        corpus, images = photo_corpus(Path(folder))
-        rows, pictures = vlfoil.open_corpus(corpus).rows, Pictures(images)
+        corpus, images = some_photos(Path(folder), arguments.photos)
+        rows, pictures = vlfoil.open_corpus(corpus).rows.sort_by("id"), Pictures(images)
         write_random_checkpoint(checkpoint := Path(folder, "albef.pth"))
         scorer = load_model("albef", ModelOptions(checkpoint=str(checkpoint), device="cpu"))
     assert isinstance(scorer, MatchingScorer)
-    photos = sorted(filter(pictures.has, rows["image"].unique().to_pylist()))
-    photos = np.random.default_rng(0).permutation(photos)[: arguments.photos].tolist()
-    rows = rows.filter(pc.is_in(rows["image"], pa.array(photos))).sort_by("id")
     shared(scorer, rows[:2], pictures)  # warms the kernels for both
 
     start = time.perf_counter()
@@ -93,7 +89,7 @@ def main() -> None:
     gap = np.abs(
         np.column_stack([ours[f"{column}_score"] for column in COLUMNS])[: len(theirs)] - theirs
     ).max()
-    say(f"vlfoil, {len(rows):,} rows of {len(photos)} photos: {rate:.2f} rows/s")
+    say(f"vlfoil, {len(rows):,} rows of {len(rows['image'].unique())} photos: {rate:.2f} rows/s")
     say(f"an image pass for each caption, {len(theirs):,} rows: {baseline:.2f} rows/s")
     say(f"{rate / baseline:.1f} times as fast; the scores differ by at most {gap:.1e}")
 

@@ -10,7 +10,8 @@ PROMPTS = {
     "yes-no": 'Does this picture show "{caption}"? Answer Yes or No.',
     "choice": "Which caption describes this picture?\nA. {a}\nB. {b}\nAnswer with the letter alone.",
 }
-ANSWERS = {"yes-no": ("Yes", "No"), "choice": ("A", "B")}
+# As a local model is made to begin its reply. SmolVLM never begins with the bare letter.
+ANSWERS = {"yes-no": ("Yes", "No"), "choice": ("Answer: A", "Answer: B")}
 _FIELDS = {"yes-no": ("{caption}",), "choice": ("{a}", "{b}")}
 
 

@@ -116,9 +116,9 @@ def save(design, folder):
     return model, hf.AutoProcessor.from_pretrained(folder)  # on torchvision, where it is installed
 
 
-def plain_margin(model, processor, pixels, question, answers):
+def plain_margin(model, processor, pixels, question, answers, lead_in=""):
     chat = [{"role": "user", "content": [{"type": "image"}, {"type": "text", "text": question}]}]
-    text = processor.apply_chat_template(chat, add_generation_prompt=True)
+    text = processor.apply_chat_template(chat, add_generation_prompt=True) + lead_in
     with torch.inference_mode():
         logits = model(**processor(images=[pixels], text=[text], return_tensors="pt")).logits[0, -1]
     (yes,), (no,) = (processor.tokenizer.encode(answer, add_special_tokens=False) for answer in answers)
@@ -151,7 +151,10 @@ def test_the_score_is_yes_less_no_and_the_picture_is_read_once(design, tmp_path)
 def test_a_choice_earns_half_a_point_for_each_order(tmp_path):
     model, processor = save(llava(), tmp_path)
     shown, pairs = picture(0), [Pair(*pair) for pair in permutations(layouts.WORDS[:5], 2)]
-    leads = {(a, b): plain_margin(model, processor, shown.pixels, f"is A {a} B {b}", "AB") for a, b in pairs}
+    leads = {
+        (a, b): plain_margin(model, processor, shown.pixels, f"is A {a} B {b}", "AB", " Answer:")
+        for a, b in pairs
+    }
     # A random model always gives one letter, so even the odds.
     middle = np.median(list(leads.values()))
     model.lm_head.bias = torch.nn.Parameter(
