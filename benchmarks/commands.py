@@ -1,8 +1,8 @@
-"""Time every command but `download`, from the command line and from Python, on a small and a large input.
+"""Time every command, from the command line and from Python, on a small and a large input.
 
 The small input is the packaged sample, scored by SigLIP. The large one is made up with a seed of its own,
 and scored by a plug-in that takes no time. A command's time includes starting Python; a call's time includes
-only the imports that no earlier call made.
+only the imports that no earlier call made. Downloads and served models come from servers on loopback.
 """
 
 import argparse
@@ -10,19 +10,30 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import cache
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from PIL import Image
 
 import vlfoil
+from vlfoil.cli.commands.export import FORMATS
 from vlfoil.cli.console import print_table, say
+from vlfoil.cli.main import COMMANDS
+from vlfoil.schemas.rows import FLIPPED
 from vlfoil.storage.corpus import read_manifest
 
+from .instant_model import InstantModel
+from .loopback import on_loopback
 from .measure import CHECKOUT, SAMPLE, SHARED, SIGLIP, VLFOIL, download_embedder, measure, scaled_input
+from .verdict_server import serving
 
 INSTANT_MODEL = f"{Path(__file__).with_name('instant_model.py')}:InstantModel"
-_FETCH_SIGLIP = f"from vlfoil.scoring import models as m; m.load_model({SIGLIP!r}, m.ModelOptions())"
+_FETCH_SIGLIP = f"import transformers as t; t.AutoModel.from_pretrained({SIGLIP!r})"
+_FUNCTIONS = {"import": "import_corpus", "filter": "filter_corpus"}
+_SERVED_ROWS = 500
+_STAND_IN_WIDTH = 96
 
 
 class Case(NamedTuple):
@@ -35,33 +46,72 @@ class Case(NamedTuple):
 
 class Job(NamedTuple):
     name: str  # begins with the command
-    inputs: list[Path]
+    inputs: list[Path | str]
     options: dict[str, Any]
 
 
 def jobs(case: Case, out: Path) -> Iterator[Job]:
     """Each job may use what the earlier ones wrote."""
-    corpus, run, other_run = out / "corpus", out / "run", out / "other-run"
+    corpus = out / "corpus"
+    yield from download_jobs(case.data / "swig", out)
     yield Job("build", [case.data], {"out": corpus, "train_share": 0.1})
+    if case.images:
+        yield Job("build, with pictures", [case.data], {"out": out / "seen", "images": case.images})
     images = case.images or stand_in_pictures(corpus, out / "images")
-    scoring = {"model": case.model, "images": images, "limit": case.limit, "paraphrases": True}
+    yield from curation_jobs(corpus, images, out)
+    yield from scoring_jobs(case, corpus, images, out)
+    for layout in FORMATS:
+        pictures = {} if layout in ("vl-checklist", "sugarcrepe") else {"images": images}
+        yield Job(f"export {layout}", [corpus], {"format": layout, "out": out / layout, **pictures})
+    yield Job("score the hf export", [out / "hf"], {"model": INSTANT_MODEL, "out": out / "hf-run"})
+    for layout in ("vl-checklist", "sugarcrepe"):
+        yield Job(f"import {layout}", [out / layout], {"format": layout, "out": out / f"from-{layout}"})
+    yield Job("models", [], {})
+
+
+def download_jobs(swig: Path, out: Path) -> Iterator[Job]:
+    """SWiG's files have no known sums, so any will do. One split stands in for those that are missing."""
+    if not (swig / "dev.json").exists():
+        return
+    (mirror := out / "mirror/swig").mkdir(parents=True)
+    for name in ("imsitu_space.json", "train.json", "dev.json", "test.json"):
+        (mirror / name).symlink_to((swig / (name if (swig / name).exists() else "dev.json")).resolve())
+    with on_loopback(SimpleHTTPRequestHandler, directory=mirror.parent) as address:
+        yield Job("download", [out / "data"], {"sources": "swig", "base_url": address})
+
+
+def curation_jobs(corpus: Path, images: Path, out: Path) -> Iterator[Job]:
+    read = vlfoil.open_corpus(corpus).rows.slice(0, 1000).to_pylist()
+    answers, words = out / "answers.csv", out / "words.txt"
+    lines = (f"{row['id']},made up,{'positive' if n % 10 else 'both'}\n" for n, row in enumerate(read))
+    answers.write_text("id,reviewer,answer\n" + "".join(lines))
+    words.write_text(read[0]["original"])
+    yield Job("why", [corpus], {})
+    yield Job("why, of one word", [corpus, read[0]["original"]], {})
     yield Job("audit", [corpus], {})
+    yield Job("audit of answers", [corpus], {"answers": answers})
     yield Job("review", [corpus], {"images": images, "out": out / "review.html"})
-    yield Job("score", [corpus], scoring | {"out": run})
-    instant = scoring | {"model": INSTANT_MODEL, "resize": "pad", "out": other_run}
+    yield Job("review, blind", [corpus], {"images": images, "blind": True, "out": out / "blind.html"})
+    yield Job("filter", [corpus], {"answers": answers, "exclude": words, "out": out / "filtered"})
+
+
+def scoring_jobs(case: Case, corpus: Path, images: Path, out: Path) -> Iterator[Job]:
+    run, other_run = out / "run", out / "other-run"
+    scoring = {"model": case.model, "images": images, "limit": case.limit}
+    yield Job("score", [corpus], scoring | {"paraphrases": True, "out": run})
+    yield Job("score, objects hidden", [corpus], scoring | {"hide_object": True, "out": out / "hidden-run"})
+    instant = scoring | {"model": INSTANT_MODEL, "paraphrases": True, "resize": "pad", "out": other_run}
     yield Job("score, one shard of two", [corpus], instant | {"shard": "1/2"})
     yield Job("score, the rest", [corpus], instant)
+    with serving(lambda request: "A") as address:
+        served = {"model": "openai:instant", "base_url": address, "ask": "choice", "out": out / "served-run"}
+        yield Job("score, served", [corpus], scoring | served | {"limit": case.limit or _SERVED_ROWS})
+    for name in ("evaluate", "evaluate again"):
+        yield Job(name, [corpus], scoring | {"model": InstantModel()})
     yield Job("report, two runs", [run, other_run], {"out": out / "report.html"})
     picture = min(images.rglob("*.jpg")) if case.images else stand_in(out / "large.jpg", (4000, 3000))
     heatmap = {"image": picture, "caption": "red apple", "word": "apple", "out": out / "heat.png"}
     yield Job("explain", [], {"model": case.model, **heatmap})
-    for layout in ("vl-checklist", "sugarcrepe", "negclip", "hf"):
-        pictures = {"images": images} if layout == "hf" else {}
-        yield Job(f"export {layout}", [corpus], {"format": layout, "out": out / layout, **pictures})
-    yield Job("score the hf export", [out / "hf"], instant | {"images": None, "out": out / "hf-run"})
-    for layout in ("vl-checklist", "sugarcrepe"):
-        yield Job(f"import {layout}", [out / layout], {"format": layout, "out": out / f"from-{layout}"})
-    yield Job("models", [], {})
 
 
 def stand_in(path: Path, size: tuple[int, int]) -> Path:
@@ -70,12 +120,14 @@ def stand_in(path: Path, size: tuple[int, int]) -> Path:
 
 
 def stand_in_pictures(corpus: Path, folder: Path) -> Path:
-    """One small picture, linked under each of the corpus's image names."""
+    """A small picture of each shape, linked under the corpus's image names."""
     folder.mkdir()
-    original = stand_in(folder / "stand-in.jpg", (64, 48))
-    for image in vlfoil.open_corpus(corpus).rows["image"].unique().to_pylist():
+    of_height = cache(lambda height: stand_in(folder / f"{height}.jpg", (_STAND_IN_WIDTH, height)))
+    columns = vlfoil.open_corpus(corpus).rows.select(["image", "image_width", "image_height"]).to_pydict()
+    sizes = {image.removeprefix(FLIPPED): size for image, *size in zip(*columns.values(), strict=True)}
+    for image, (width, height) in sizes.items():
         (folder / image).parent.mkdir(parents=True, exist_ok=True)
-        (folder / image).symlink_to(original)
+        (folder / image).symlink_to(of_height(round(_STAND_IN_WIDTH * (height / width if width else 1))))
     return folder
 
 
@@ -84,6 +136,8 @@ def command_of(job: Job) -> str:
 
 
 def on_command_line(job: Job) -> list[str]:
+    if command_of(job) not in COMMANDS:
+        return ["", ""]
     given = {f"--{name.replace('_', '-')}": value for name, value in job.options.items() if value is not None}
     flags = [flag if value is True else f"{flag}={value}" for flag, value in given.items()]
     cost = measure(VLFOIL, command_of(job), *job.inputs, *flags)
@@ -92,7 +146,7 @@ def on_command_line(job: Job) -> list[str]:
 
 def in_python(job: Job) -> str:
     start = time.perf_counter()
-    getattr(vlfoil, command_of(job).replace("import", "import_corpus"))(*job.inputs, **job.options)
+    getattr(vlfoil, _FUNCTIONS.get(command_of(job), command_of(job)))(*job.inputs, **job.options)
     return f"{time.perf_counter() - start:.2f} s"
 
 

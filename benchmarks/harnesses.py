@@ -17,6 +17,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from huggingface_hub import snapshot_download
+
 import vlfoil
 from vlfoil.cli.console import print_table
 from vlfoil.scoring.intervals import twin_positions
@@ -29,6 +31,7 @@ from .measure import CHECKOUT, SAMPLE, SIGLIP, VLFOIL, Cost, measure
 from .verdict_server import Verdicts, serving
 
 HARNESSES = ("mteb", "lmms-eval", "vlmevalkit")
+_OWN = "vlfoil, SigLIP"
 _TOLERANCE = 0.005
 _NO_CALLS_OUT = {
     **dict.fromkeys(
@@ -42,6 +45,7 @@ _NO_CALLS_OUT = {
 
 class Outcome(NamedTuple):
     cost: Cost
+    folder: Path
     accuracy: float
     both_twins: float  # the share of twins that are both right
 
@@ -58,7 +62,7 @@ class Bench(NamedTuple):
         run = tempfile.mkdtemp(dir=self.scratch)
         command = (VLFOIL, "score", corpus, "--images", self.images, "--out", run, *flags)
         cost = measure(*command, environment=_NO_CALLS_OUT)
-        return Outcome(cost, *_run_scores(Path(run)))
+        return Outcome(cost, Path(run), *_run_scores(Path(run)))
 
     def harness(self, name: str, corpus: Path, flags: str = "", url: str = "") -> Outcome:
         folder = Path(tempfile.mkdtemp(dir=self.scratch))
@@ -75,7 +79,7 @@ class Bench(NamedTuple):
             "sh", "-c", f"cd {shlex.quote(str(folder))} && {command} {flags}", environment=environment
         )
         try:
-            return Outcome(cost, *_scores(name, folder / "results"))
+            return Outcome(cost, folder, *_scores(name, folder / "results"))
         except StopIteration:  # two of them log a failure and exit with 0
             sys.exit(f"{name} wrote no results:\n{cost.output}")
 
@@ -105,16 +109,9 @@ def _scores(name: str, results: Path) -> tuple[float, float]:
     return overall["vanilla_all"], overall["circular"]
 
 
-def programs(
-    bench: Bench, only: list[str], batch_sizes: list[int], url: str
-) -> Iterator[tuple[str, Program]]:
-    if "mteb" in only:
-        yield "vlfoil, SigLIP", partial(bench.vlfoil, ["--model", SIGLIP, "--precision", "float32"])
-        for size in batch_sizes:
-            yield (
-                f"MTEB, SigLIP, batches of {size}",
-                partial(bench.harness, "mteb", flags=f"--batch-size {size}"),
-            )
+def peers(bench: Bench, only: list[str], batch_sizes: list[int], url: str) -> Iterator[tuple[str, Program]]:
+    for size in batch_sizes if "mteb" in only else ():
+        yield f"MTEB, SigLIP, batches of {size}", partial(bench.harness, "mteb", flags=f"--batch-size {size}")
     if asking := [name for name in only if name != "mteb"]:
         served = ["--model", "openai:NAME", "--base-url", url, "--ask", "choice"]
         yield "vlfoil, served, both orders", partial(bench.vlfoil, served)
@@ -126,26 +123,35 @@ def compare(bench: Bench, corpus: Path, arguments: argparse.Namespace) -> None:
     opened, few, many = vlfoil.open_corpus(corpus), bench.scratch / "few", bench.scratch / "many"
     write_corpus(few, sample_rows(opened.rows, 2), opened.manifest)
     rows = write_corpus(many, sample_rows(opened.rows, arguments.rows), opened.manifest).rows
-    run = bench.scratch / "reference"
-    expected = vlfoil.score(many, SIGLIP, bench.images, out=run, precision="float32")
-    wanted = _run_scores(run)
-    table, start_ups, astray = [], {}, []
-    with serving(Verdicts(vlfoil.open_run(run).rows, Pictures(bench.images))) as url:
-        for name, program in programs(bench, arguments.only, arguments.batch_sizes, url):
-            if (family := name.partition(", batches")[0]) not in start_ups:
-                start_ups[family] = program(few).cost
-            start_up, (cost, *scores) = start_ups[family], program(many)
-            rates = [rows / cost.seconds, (rows - 2) / (cost.seconds - start_up.seconds)]
-            times = [f"{cost.cpu_seconds:.1f}", f"{start_up.cpu_seconds:.1f}"]
-            table.append(
-                [name, *(f"{s:.1%}" for s in scores), *(f"{r:.1f}" for r in rates), *times, cost.peak]
-            )
-            if abs(scores[0] - wanted[0]) > _TOLERANCE + expected.ties / rows:
-                astray.append(name)
-    headers = ["Program", "Rows", "Twins", "Rows/s", "Past start-up", "CPU s", "For 2 rows", "Memory"]
-    print_table(headers, table, title=f"{rows:,} rows; vlfoil has {wanted[0]:.1%} and {wanted[1]:.1%} right")
-    if astray:
+    snapshot_download(SIGLIP, allow_patterns=["*.json", "*.model", "*.safetensors"])
+    siglip = partial(bench.vlfoil, ["--model", SIGLIP, "--precision", "float32"])
+    start_ups, outcomes = {_OWN: siglip(few).cost}, {_OWN: siglip(many)}
+    reference = vlfoil.open_run(outcomes[_OWN].folder)
+    with serving(Verdicts(reference.rows, Pictures(bench.images)).reply) as url:
+        for name, program in peers(bench, arguments.only, arguments.batch_sizes, url):
+            if _family(name) not in start_ups:
+                start_ups[_family(name)] = program(few).cost
+            outcomes[name] = program(many)
+
+    table = [[name, *_figures(rows, outcome, start_ups[_family(name)])] for name, outcome in outcomes.items()]
+    headers = ["Program", "Rows", "Twins", "Rows/s", "Past start-up", "Per CPU s", "Start-up", "Memory"]
+    print_table(headers, table, title=f"{rows:,} rows")
+    reach = _TOLERANCE + reference.summary.ties / rows
+    if astray := [name for name, own in outcomes.items() if abs(own.accuracy - outcomes[_OWN].accuracy) > reach]:
         sys.exit(f"Over half a point from vlfoil: {'; '.join(astray)}.")
+
+
+def _family(name: str) -> str:
+    return name.partition(", batches")[0]
+
+
+def _figures(rows: int, outcome: Outcome, start_up: Cost) -> list[str]:
+    """The start-up is the cost of two rows. The rate per CPU second leaves it out too."""
+    cost = outcome.cost
+    past = (cost.seconds - start_up.seconds, cost.cpu_seconds - start_up.cpu_seconds)
+    rates = [f"{(rows - 2) / seconds:.2f}" if seconds > 0 else "" for seconds in past]
+    scores = [f"{outcome.accuracy:.1%}", f"{outcome.both_twins:.1%}"]
+    return [*scores, f"{rows / cost.seconds:.2f}", *rates, f"{start_up.seconds:.1f} s", cost.peak]
 
 
 def main() -> None:

@@ -8,11 +8,10 @@ import base64
 import io
 import json
 import re
-import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,8 @@ import pyarrow as pa
 from PIL import Image
 
 from vlfoil.storage.pictures import Pictures
+
+from .loopback import on_loopback
 
 _OPTIONS = re.compile(r"A\. (.*)\nB\. (.*)\n")
 _SIDE = 16  # of the thumbnails by which pictures are known
@@ -49,13 +50,13 @@ def _thumbnail(picture: Image.Image) -> np.ndarray:
 
 
 @contextmanager
-def serving(verdicts: Verdicts) -> Iterator[str]:
+def serving(reply: Callable[[dict[str, Any]], str]) -> Iterator[str]:
     """Gives the base URL."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            message = {"role": "assistant", "content": verdicts.reply(request)}
+            message = {"role": "assistant", "content": reply(request)}
             choices = [{"index": 0, "finish_reason": "stop", "message": message}]
             body = json.dumps({"object": "chat.completion", "model": request["model"], "choices": choices})
             self.send_response(200)
@@ -64,13 +65,5 @@ def serving(verdicts: Verdicts) -> Iterator[str]:
             self.end_headers()
             self.wfile.write(body.encode())
 
-        def log_message(self, *_: Any) -> None:
-            pass
-
-    class Server(ThreadingHTTPServer):
-        request_queue_size = 128
-
-    with Server(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/v1"
-        server.shutdown()
+    with on_loopback(Handler) as address:
+        yield f"{address}/v1"
