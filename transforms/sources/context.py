@@ -1,13 +1,20 @@
 """What the small files say, for the readers of the large ones."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from ...schemas.images import image_key, vg_key, vg_number
 from ..batches import WordFiles
+
+
+class Member(NamedTuple):
+    """One of a folder's small files, and the picture that it is about."""
+
+    path: str  # "" for a picture without labels
+    picture: str
 
 
 @dataclass
@@ -19,6 +26,7 @@ class Context:
     vg_folders: set[str] = field(default_factory=set)  # other folders of pictures named by that id
     keys: dict[str, str] = field(default_factory=dict)  # by path, where the path alone does not tell
     named_by_stem: set[str] = field(default_factory=set)  # sources whose paths depend on their format
+    members: dict[str, Sequence[Member]] = field(default_factory=dict)  # by the name of their `InputFile`
     kept: dict[str, Any] = field(default_factory=dict)  # what a source keeps for its own readers
 
     def set_words(self, **words: Any) -> None:

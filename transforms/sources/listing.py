@@ -1,7 +1,6 @@
 """The files below DATA, and the part of them that may be one source."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +21,6 @@ PICTURE_ENDINGS = (
     ".jfif",
 )
 MOST_DOCUMENTS = 200  # a folder with more JSON files has one for each picture, in some other format
-_MASK = re.compile(r"(?i)(^|/)(segmentation(class|object)\w*|masks?)/")
 
 
 def is_picture(name: str) -> bool:
@@ -56,13 +54,6 @@ class Listing:
     open: Opener
     threads: int = 1  # that pay, for opening many small files
 
-    @cached_property
-    def pictures_by_stem(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in sorted(filter(is_picture, self.sizes)):
-            found[stem_of(path)].append(path)
-        return dict(found)
-
 
 @dataclass(frozen=True)
 class SourceFolder:
@@ -80,30 +71,3 @@ class SourceFolder:
     def head(self, path: str) -> bytes:
         with self.data.open(path) as stream:
             return stream.read(1 << 16)
-
-    def nearest_picture(self, stated: str, beside: str) -> str | None:
-        """The picture that the annotation file `beside` means, among those of the stated name or stem."""
-        found = [path for path in self.data.pictures_by_stem.get(stem_of(stated), ()) if path in self.sizes]
-        name = stated.rpartition("/")[2].lower()
-        found = [path for path in found if path.lower().endswith(name)] or [
-            p for p in found if not _MASK.search(p)
-        ]
-        if len(found) < 2:
-            return found[0] if found else None
-        folders, words = beside.split("/")[:-1], _words(beside)
-
-        def nearness(path: str) -> tuple[int, ...]:
-            parts = path.split("/")
-            stated_tail = shared_parts(parts[::-1], stated.split("/")[::-1])
-            own = _words(path.rpartition("/")[0])
-            is_mask = bool(_MASK.search(path))
-            return not is_mask, stated_tail, shared_parts(parts, folders), len(own & words), -len(own - words)
-
-        return max(found, key=nearness)
-
-
-def _words(path: str) -> set[str]:
-    """The words of a path, with a split's several spellings as one."""
-    return {
-        re.sub(r"^(train|val|test)[a-z]*", r"\1", word) for word in re.findall(r"[a-z]+|\d+", path.lower())
-    }

@@ -41,11 +41,7 @@ def assign_keys(photos: Mapping[str, Sequence[Photo]], context: Context) -> None
     by_stem = {photo.path for source in context.named_by_stem for photo in photos[source]}
 
     for path, (name, place) in origins.items():
-        if path.startswith("flipped/"):
-            problem = (
-                "no picture's path may start with `flipped/`, as that marks the rows on flipped pictures"
-            )
-            raise InputError(path, "", problem, "Rename the folder")
+        _check_path(path)
         if context.is_in_vg(path):
             continue
         if path in stated:
@@ -62,6 +58,14 @@ def assign_keys(photos: Mapping[str, Sequence[Photo]], context: Context) -> None
 def is_named_by_coco(path: str) -> bool:
     """Whether more than its twelve digits show that a picture is COCO's."""
     return bool(_COCO_FOLDER.search(path) and coco_number(stem_of(path)))
+
+
+def _check_path(path: str) -> None:
+    if not path.isascii() and any("\ud800" <= letter <= "\udfff" for letter in path):
+        raise InputError(ascii(path), "", "the picture's name is not UTF-8", "Rename it")
+    if path.startswith("flipped/"):
+        problem = "no picture's path may start with `flipped/`, as that marks the rows on flipped pictures"
+        raise InputError(path, "", problem, "Rename the folder")
 
 
 def _believable_ids(photos: Sequence[Photo]) -> list[tuple[str, int]]:

@@ -14,7 +14,7 @@ from ..batches import SourceTraits
 from . import faults, own_words, scenes
 from .archives import unpacked_name
 from .catalogue import SOURCES
-from .listing import Listing, SourceFolder, is_hidden
+from .listing import Listing, SourceFolder, is_hidden, is_picture
 from .source import FileRange, Found, InputFile, Source
 
 RANGE_BYTES = 96 << 20
@@ -24,12 +24,12 @@ WHAT_DATA_HOLDS = (
     "vg/, swig/, vaw/ and hake/; `vlfoil download` fills one"
 )
 _DATA_ENDINGS = (".json", ".jsonl", ".xml", ".zip", ".gz", ".tgz", ".tar", ".bz2", ".xz")
-_MOST_IGNORED = 50
+_MOST_IGNORED = 20
 _OFFICIAL = [name for name, source in SOURCES.items() if not source.find]
 # Folders that datasets have inside them. In DATA, they show that DATA itself is the dataset.
 _INNER_FOLDER = re.compile(
     r"(?i)annotations?([-_].*)?|labels?|images?|jpegimages|imagesets|xmls?|scenegraphs|obj_\w+_data"
-    r"|(train|training|val|valid|validation|trainval|test|testing)[-_]?\d*"
+    r"|(train|training|val|valid|validation|trainval|test|testing|dev|eval)[-_]?\d*"
 )
 
 
@@ -81,7 +81,7 @@ def plan_reading(
             raise InputError(f"{data}/{name}", "", f"it has none of {', '.join(needed)}", _remedy(name))
         for file in files.files:
             if file.role in source.readers:
-                ranges += _ranges(file, files, source, range_bytes)
+                ranges += _ranges(file, source, range_bytes)
     known = {file.name for file in side_files}
     for _, _, files in matches.values():
         known.update(files.spare, (file.name for file in files.files))
@@ -128,11 +128,26 @@ def _recognise(
             matches[name] = match
         else:
             left.update(folder.sizes)
+    if (
+        len(matches) == 1
+        and not matches.keys() & set(wanted or ())
+        and _lacks_its_pictures(*next(iter(matches.values())), left)
+    ):
+        left.update(matches.popitem()[1][1].sizes)
     if own_name not in matches and (wanted is None or not set(wanted) <= matches.keys()):
         itself = SourceFolder(own_name, "", dict(sorted(left.items())), listing)
         if match := _first_match(itself, datasets if matches else SOURCES.values()):
             matches[own_name] = match
     return matches
+
+
+def _lacks_its_pictures(source: Source, folder: SourceFolder, found: Found, others: Iterable[str]) -> bool:
+    """Whether a folder holds only the annotations of a dataset, whose pictures lie beside it."""
+    if source is scenes.SOURCE or found.terms or len(folder.documents) < len(folder.sizes):
+        return False
+    if any(file.name.count("/") > 1 for file in found.files):
+        return False
+    return any(is_picture(path) and f"/{folder.root}" not in path for path in others)
 
 
 def _first_match(folder: SourceFolder, kinds: Iterable[Source]) -> _Match | None:
@@ -199,21 +214,20 @@ def _borrowed(source: Source, folders: Mapping[str, SourceFolder], data: str) ->
 def _unread(paths: Iterable[str], known: Collection[str]) -> list[str]:
     data_files = (path for path in paths if path.lower().endswith(_DATA_ENDINGS) and path not in known)
     unread = [path for path in data_files if not any(map(is_hidden, path.split("/")))]
-    return sorted(unread, key=lambda path: (path.count("/"), path))[:_MOST_IGNORED]
+    unread.sort(key=lambda path: (path.count("/"), path))
+    more = len(unread) - _MOST_IGNORED
+    return unread[:_MOST_IGNORED] + [f"… and {more:,} more"] * (more > 0)
 
 
 def _remedy(source: str) -> str:
     return f"Fetch the files with `vlfoil download --sources {source}`, or leave {source} out of --sources"
 
 
-def _ranges(file: InputFile, found: Found, source: Source, range_bytes: int) -> list[FileRange]:
+def _ranges(file: InputFile, source: Source, range_bytes: int) -> list[FileRange]:
     if file.members:
-        members = found.members[file.name]
-        starts = range(0, len(members), RANGE_MEMBERS)
-        return [
-            FileRange(file, start, None, tuple(members[start : start + RANGE_MEMBERS])) for start in starts
-        ]
-    splits = source.readers[file.role].splits and unpacked_name(file.name) == file.name
-    count = -(-file.size // range_bytes) if splits else 1
-    cuts = [file.size * n // count for n in range(1, count)]
+        cuts = list(range(RANGE_MEMBERS, file.members, RANGE_MEMBERS))
+    else:
+        splits = source.readers[file.role].splits and unpacked_name(file.name) == file.name
+        count = -(-file.size // range_bytes) if splits else 1
+        cuts = [file.size * n // count for n in range(1, count)]
     return [FileRange(file, start, stop) for start, stop in zip([0, *cuts], [*cuts, None], strict=True)]

@@ -31,7 +31,9 @@ class FactBatch(NamedTuple):
 
 def load_context(plan: Plan, open_file: Opener) -> tuple[Context, dict[str, Tally]]:
     """Read the plan's side files, account for the records of each, and give every photo its key."""
-    context = Context()
+    context = Context(
+        members={name: files for one in plan.found.values() for name, files in one.members.items()}
+    )
     with collector_paused(), faults.reading("DATA"):
         tallies = {file.name: _load_side_file(file, context, open_file) for file in plan.side_files}
         photos = {source: list(found.survey(context)) for source, found in plan.found.items()}

@@ -10,8 +10,9 @@ import numpy as np
 from PIL import ExifTags, Image
 
 from .boxes import from_extents
+from .context import Member
 from .listing import Opener, SourceFolder
-from .source import InputFile, Member, Opened
+from .source import InputFile, Opened
 from .table import FactTable, image_table, owners_of
 from .tally import Tally
 

@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 from ...schemas.manifest import Terms
 from ..batches import SourceTraits
 from .archives import is_bundle, unpacked_name
-from .context import Context
+from .context import Context, Member
 from .listing import Opener, SourceFolder
 from .side_file import SideFile
 from .table import FactTable
@@ -27,13 +27,6 @@ class InputFile:
     members: int = 0  # if it is a folder of small files, how many
 
 
-class Member(NamedTuple):
-    """One of a folder's small files, and the picture that it is about."""
-
-    path: str  # "" for a picture without labels
-    picture: str
-
-
 @dataclass(frozen=True)
 class FileRange:
     """The records that start between two places, give or take a record; the last range has no `stop`."""
@@ -41,13 +34,11 @@ class FileRange:
     file: InputFile
     start: int = 0
     stop: int | None = None
-    members: tuple[Member, ...] = ()  # of a folder, whose places count its members
 
     @property
     def size(self) -> int:
-        if self.members:
-            return self.file.size * len(self.members) // self.file.members
-        return (self.file.size if self.stop is None else self.stop) - self.start
+        places = self.file.members or self.file.size  # a folder's places count its members
+        return ((places if self.stop is None else self.stop) - self.start) * self.file.size // max(places, 1)
 
 
 class Opened(NamedTuple):
@@ -58,6 +49,10 @@ class Opened(NamedTuple):
     piece: FileRange
     context: Context
     open_file: Opener
+
+    @property
+    def members(self) -> Sequence[Member]:
+        return self.context.members[self.piece.file.name][self.piece.start : self.piece.stop]
 
 
 class Reader(NamedTuple):

@@ -2,19 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from posixpath import basename, dirname
+from posixpath import basename, dirname, join
 from xml.etree import ElementTree
 
 from ...schemas.facts import Fact, Mark
 from ...schemas.manifest import Terms
-from .context import Context
+from .context import Context, Member
 from .listing import Opener, SourceFolder, as_path, is_picture, stem_of
+from .picture_finder import PictureFinder, without_other_splits
 from .small_files import Instance, Labelled, Size, Unusable, add_members, as_one_file, picture_size
-from .source import Found, Member, Opened, Photo, Reader, Source
+from .source import Found, Opened, Photo, Reader, Source
 from .table import FactTable, owners_of
 from .tally import Tally
 
@@ -87,21 +88,30 @@ def _survey(folder: SourceFolder, paths: Sequence[str], name: str, context: Cont
     pieces = [paths[start : start + 200] for start in range(0, len(paths), 200)]
     with ThreadPoolExecutor(folder.data.threads) as pool:
         seen = [one for piece in pool.map(partial(_glance_at, folder.data.open), pieces) for one in piece]
-    pictures = {
-        path: _picture_of(path, stated, folder) for path, (stated, _) in zip(paths, seen, strict=True)
-    }
+    pictures = _pictures(
+        {path: basename(as_path(stated)) for path, (stated, _) in zip(paths, seen, strict=True)}, folder
+    )
     context.kept[name] = pictures, sorted({name for _, names in seen for name in names})
     return map(Photo, pictures.values())
 
 
-def _picture_of(path: str, stated: str, folder: SourceFolder) -> str:
-    """The picture of the file's own name comes first, as `filename` goes stale when files are renamed."""
-    stated = basename(as_path(stated))
-    own = stated if stem_of(stated) == stem_of(path) and is_picture(stated) else f"{stem_of(path)}.jpg"
-    if found := folder.nearest_picture(own, path) or (stated and folder.nearest_picture(stated, path)):
-        return found
-    home = _ANNOTATIONS.sub(r"\1JPEGImages\2", dirname(path))
-    return f"{home}/{own}".lstrip("/")
+def _pictures(stated: Mapping[str, str], folder: SourceFolder) -> dict[str, str]:
+    """The picture of a file's own name comes first, as `filename` goes stale when files are renamed."""
+    finder, stems = PictureFinder(folder), set(map(stem_of, stated))
+    names = {}
+    found: dict[str, dict[str, str | None]] = {}  # by folder, then file
+    for path, name in stated.items():
+        names[path] = name if stem_of(name) == stem_of(path) and is_picture(name) else f"{stem_of(path)}.jpg"
+        picture = finder.nearest(names[path], dirname(path))
+        if not picture and stem_of(name) not in stems:
+            picture = finder.nearest(name, dirname(path))
+        found.setdefault(dirname(path), {})[path] = picture
+    kept = without_other_splits({home: list(pictures.values()) for home, pictures in found.items()})
+    return {
+        path: picture or join(_ANNOTATIONS.sub(r"\1JPEGImages\2", home), names[path])
+        for home, pictures in found.items()
+        for path, picture in zip(pictures, kept[home], strict=True)
+    }
 
 
 def _tree(text: bytes) -> ElementTree.Element:
@@ -161,7 +171,7 @@ def read_annotations(file: Opened, facts: FactTable) -> Iterator[Tally]:
         complete = not (b"<actions>" in text and _OFFICIAL.search(text))
         return Labelled(picture, _size(root, picture, file.open_file), instances, complete)
 
-    tally = add_members(file, file.piece.members, parse, classes, facts)
+    tally = add_members(file, file.members, parse, classes, facts)
     # Heads, hands and feet are labelled on a few people only, so they are no class.
     facts.add(Fact.HINT, owners_of(parts), [name for names in parts for name in names])
     yield tally

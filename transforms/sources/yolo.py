@@ -13,18 +13,18 @@ import yaml
 from ...schemas.errors import InputError
 from . import coco, faults, own_words
 from .boxes import around
-from .context import Context
+from .context import Context, Member
 from .listing import SourceFolder, is_picture, shared_parts, stem_of
 from .photo_keys import is_named_by_coco
 from .side_file import SideFile
 from .small_files import Instance, Labelled, Unusable, add_members, as_one_file, picture_size
-from .source import Found, InputFile, Member, Opened, Photo, Reader, Source
+from .source import Found, InputFile, Opened, Photo, Reader, Source
 from .table import FactTable
 from .tally import Tally
 
 _YAML = (".yaml", ".yml")
-_NAME_LIST = re.compile(r"(?i)(classes|class_names|labels|labelmap|names)\.txt|.*\.(names|labels)")
-_NAMES_KEY = re.compile(rb"""(?m)(^(\xef\xbb\xbf)?|[{,"']\s*)names["']?\s*:""")
+_NAME_LIST = re.compile(r"(?i)(classes|class_names|labels|labelmap|names)\.txt|data\.yaml|.*\.(names|labels)")
+_NAMES_KEY = re.compile(rb"""(?m)(^(\xef\xbb\xbf)?|[{,"'\r]\s*)names["']?\s*:""")
 _LABEL_LINE = re.compile(rb"\W*\d+(\.0*)?([\s,;]+-?[\d.,]+(e-?\d+)?){4}")
 _PICTURE_FOLDER = re.compile(r"(?i)(.*(?:^|/))(?:images|jpegimages)(/.*|$)")
 _FARTHEST = 2  # a fraction may stray a little past 1
@@ -111,8 +111,8 @@ def _paired(folder: SourceFolder, texts: Mapping[str, Mapping[str, str]]) -> dic
     for labels in sorted(
         texts.keys() - homes.keys()
     ):  # in any other layout, one free folder must have their names
-        found = (path for stem in texts[labels] for path in folder.data.pictures_by_stem.get(stem, ()))
-        free = (set(map(dirname, found)) & pictures.keys()) - set(homes.values())
+        unpaired = pictures.keys() - set(homes.values())
+        free = {home for home in unpaired if any(stem_of(path) in texts[labels] for path in pictures[home])}
         if len(free) == 1:
             homes[labels] = free.pop()
 
@@ -132,15 +132,15 @@ def _paired(folder: SourceFolder, texts: Mapping[str, Mapping[str, str]]) -> dic
 
 
 def _list_for(home: str, lists: Sequence[str], folder: SourceFolder) -> str:
-    """The list of names that lies nearest to a folder of labels; YAML before text."""
+    """The list of names for a folder of labels: a YAML file above it, or else the nearest."""
 
-    def nearness(path: str) -> tuple[int, int, bool, bool]:
+    def nearness(path: str) -> tuple[int, ...]:
         place = path.split("/")[:-1]
         shared = shared_parts(place, home.split("/"))
         return (
+            path.endswith(_YAML) and shared == len(place),
             shared,
             shared - len(place),
-            path.endswith(_YAML),
             stem_of(path) in ("data", "dataset", "obj", "classes"),
         )
 
@@ -165,7 +165,11 @@ def _classes(file: SideFile) -> Classes:
     text = file.whole()[0].decode()
     file.tally.read += 1
     if not file.name.endswith(_YAML):
-        return Classes(dict(enumerate(filter(None, map(str.strip, text.splitlines())))))
+        lines = dict(enumerate(filter(None, map(str.strip, text.splitlines()))))
+        numbered = {
+            n: found[1] for n, line in lines.items() if (found := re.fullmatch(rf"{n}[\s:,;]+(.+)", line))
+        }
+        return Classes(numbered if len(numbered) == len(lines) else lines)
     try:
         settings = yaml.load(text, yaml.BaseLoader)  # only strings, so that "no" and "007" stay names
     except yaml.YAMLError as error:
@@ -220,9 +224,9 @@ def _label(fields: Sequence[str], classes: Classes) -> tuple[str, Sequence[float
 
 def read_labels(file: Opened, facts: FactTable) -> Iterator[Tally]:
     classes = file.context.kept[file.piece.file.name]
-    members = [member for member in file.piece.members if member.picture]
+    members = [member for member in file.members if member.picture]
     tally = add_members(file, members, partial(_parse, file, classes), list(classes.names.values()), facts)
-    tally.note("label_file_without_picture", len(file.piece.members) - len(members))
+    tally.note("label_file_without_picture", len(file.members) - len(members))
     yield tally
 
 

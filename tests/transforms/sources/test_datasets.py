@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from vlfoil.schemas.errors import InputError
 from vlfoil.schemas.facts import Fact, Mark
-from vlfoil.transforms.sources import coco, plan, ranges
+from vlfoil.transforms.sources import coco_instances, plan, ranges
 from vlfoil.transforms.sources.sections import read_sections
 from vlfoil.transforms.sources.splitter import Sizes
 
@@ -52,6 +52,7 @@ LAYOUTS = {
     | {"test/_annotations.coco.json": as_coco({})}
     | pictures_in("train/", FIRST)
     | pictures_in("valid/", REST),
+    "coco in folders of any name": {"json/all.json": as_coco(), **pictures_in("photos/")},
     "coco from cvat": {"annotations/instances_default.json": as_coco(), **pictures_in("images/default/")},
     "coco from windows": {
         "result.json": codecs.BOM_UTF8
@@ -70,7 +71,9 @@ LAYOUTS = {
     "yolo from cvat": {"obj.names": NAMES, "train.txt": "data/obj_train_data/yard.jpg"}
     | yolo_labels("obj_train_data/")
     | pictures_in("obj_train_data/"),
-    "darknet": {"train/_darknet.labels": NAMES} | yolo_labels("train/") | pictures_in("train/"),
+    "darknet": {"train/_darknet.labels": "".join(f"{n} {name}\r\n" for n, name in enumerate(CLASSES))}
+    | yolo_labels("train/")
+    | pictures_in("train/"),
     "labelimg": {"labels/classes.txt": NAMES} | yolo_labels("labels/") | pictures_in("photos/"),
     "yolo named by words": {"words.json": {"rename": dict(enumerate(CLASSES))}}
     | yolo_labels("labels/")
@@ -130,6 +133,27 @@ def test_splits_with_the_same_file_names_are_other_photos():
         ("dog", "images/train/1.jpg", "images/train/1.jpg"),
         ("fire hydrant", "images/valid/1.jpg", "images/valid/1.jpg"),
     ]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {f"annotations/instances_{split}.json": as_coco(FIRST) for split in ("train", "val")},
+        voc_files("train/", FIRST) | voc_files("val/", FIRST),
+        {"a.json": as_coco({f"{split}/yard.jpg": PHOTOS["yard.jpg"] for split in ("train", "val")})},
+        {"a.json": as_coco({f"/home/me/{split}/yard.jpg": PHOTOS["yard.jpg"] for split in ("train", "val")})},
+    ],
+)
+def test_a_missing_picture_is_not_replaced_by_another_of_its_name(files):
+    found = read(files | {"val/yard.jpg": b""})
+    assert found.of(Fact.COMPLETE, "image") == [("train/yard.jpg",), ("val/yard.jpg",)]
+
+
+def test_the_frames_of_many_videos_keep_apart():
+    files = {}
+    for video in range(12):
+        files |= voc_files(f"xmls/clip{video}/", FIRST) | pictures_in(f"frames/clip{video}/", FIRST)
+    assert {key for (key,) in read(files).of(Fact.COMPLETE, "image_key")} == {p for p in files if "jpg" in p}
 
 
 def test_several_datasets_lie_side_by_side():
@@ -320,7 +344,7 @@ def test_small_files_are_read_in_pieces_and_listed_as_one(files, monkeypatch):
 
 
 def test_each_table_with_complete_photos_lists_the_classes(monkeypatch):
-    monkeypatch.setattr(coco, "_IMAGES_A_STEP", 1)
+    monkeypatch.setattr(coco_instances, "_IMAGES_A_STEP", 1)
     monkeypatch.setattr(ranges, "BATCH_ROWS", 1)
     found = read(COCO)
     assert len(found.of(Fact.CLASS)) == 3 * len(found.of(Fact.COMPLETE)) == 9
