@@ -81,22 +81,3 @@ def _is_untouched(command: str, path: Path, page: Path) -> bool:
     if own or pages or not is_marked(data):
         raise in_the_way(str(path))
     return False
-
-
-# Until their callers have moved to the functions above.
-def is_own(path: Path) -> bool:
-    return path.is_file() and (not path.stat().st_size or is_marked(path.read_bytes()))
-
-
-def check_free(paths: Iterable[Path]) -> None:
-    for path in paths:
-        if path.is_dir():
-            raise InputError(str(path), "", "this is a folder", "Give --out a file name, such as page.html")
-        if path.parent.is_file():
-            raise in_the_way(str(path.parent))
-        if path.exists() and not is_own(path):
-            raise in_the_way(str(path))
-
-
-def write_text(path: Path, text: str) -> None:
-    LocalFolder(path.parent).write(path.name, text.encode())
