@@ -11,8 +11,7 @@ from .interface import ModelOptions, Picture
 from .loading import load_model
 
 _CONTEXT = 0.1  # of the box's sides, added on each of them
-_UNMOVING = ("name", "weights")  # what provenance holds beside the settings
-_MARGIN = 0.5  # in the model's own scores, which are logits unless it is a plug-in
+_MARGIN = 0.5  # in standard deviations of the rivals' scores, as each model has a scale of its own
 
 
 def captions_of(noun: str, attribute: str, rivals: Sequence[str]) -> list[str]:
@@ -21,8 +20,9 @@ def captions_of(noun: str, attribute: str, rivals: Sequence[str]) -> list[str]:
 
 
 def contradicts(scores: np.ndarray) -> bool:
-    """Whether a rival clearly beats the label, given the scores of `captions_of`."""
-    return bool(scores[1:].max() - scores[0] > _MARGIN)
+    """Given the scores of `captions_of`. One of many rivals may win by luck, so it must win clearly."""
+    label, rivals = scores[0], scores[1:]
+    return bool(rivals.max() - label > _MARGIN * rivals.std())
 
 
 class LabelChecker:
@@ -33,7 +33,7 @@ class LabelChecker:
             raise OptionError(
                 f"--check-labels needs a score for each caption, and {name} only makes choices."
             )
-        self.provenance = {key: str(value) for key, value in known.items() if key not in _UNMOVING}
+        self.provenance = {key: str(value) for key, value in known.items() if key != "name"}
         if known["family"] != "plugin":  # whose code may load any weights
             self.provenance["sha256"] = known.get("weights", "")
 

@@ -12,6 +12,9 @@ from .logs import quiet_beam
 
 def check_flags(arguments: Sequence[str], own_flags: Collection[str]) -> None:
     """Refuse all but Beam's flags and their values."""
+    for flag in arguments:  # a slip in one of ours is told at once
+        if flag.startswith("--") and "_" not in flag and get_close_matches(flag, own_flags, cutoff=0.9):
+            raise OptionError(f"unknown option {flag}.{suggestion(flag, own_flags)}")
     known = set(_beams_parser()._option_string_actions) if arguments else set()
     takes_value = False
     for argument in arguments:

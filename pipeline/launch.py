@@ -49,7 +49,7 @@ def launch(request: Request) -> Manifest:
     data, out = folder_at(request.data), folder_at(request.out)
     planned = plan_build(request, data, out)
     plan, size = planned.reading, planned.input_bytes
-    workers = request.workers or min(usable_cores(), 2 + size // _BYTES_WORTH_A_WORKER)
+    workers = request.workers or min(usable_cores(), 1 + size // _BYTES_WORTH_A_WORKER)
     setup = [partial(_use_storage_options, request.beam_flags)] if uses_stores else []
 
     with ExitStack() as stack:
@@ -63,9 +63,11 @@ def launch(request: Request) -> Manifest:
         if in_process and not dry_run:
             cores = stack.enter_context(closing(Cores(workers, setup)))
             stack.enter_context(cores.serving(scratch.home))
-            if workers > 1 or keeps_torch_apart():  # where the caller may have loaded torch
-                threads = request.workers or (usable_cores() if recipe.pictures else workers)
-                cores.start(len(plan.ranges), encoders.warm_up, threads)
+            if request.workers != 1 or keeps_torch_apart():
+                threads = usable_cores() if recipe.pictures else min(usable_cores(), workers + 1)
+                cores.start_networks(encoders.warm_up, request.workers or threads)
+            if workers > 1 or keeps_torch_apart():  # there FAISS must stay out of a caller that has torch
+                cores.start_pool(len(plan.ranges))
         request.progress(0, None, "start")
         context, side_tallies = load_context(plan, data.open)
         partitions = max(workers, size // _BYTES_A_PARTITION)

@@ -39,6 +39,7 @@ class BuildPipeline(beam.Pipeline):
         super().__init__(options=options)
         self.site, self.pieces, self.accelerator = site, pieces, accelerator
         self.reports: list[PCollection] = []
+        self.groups: set[PCollection] = set()
         self.steps: list[str] = []
         self.network_steps: set[str] = set()
 
@@ -58,8 +59,8 @@ def _errors_sealed() -> Iterator[None]:
 class _RunTasks(beam.DoFn):
     """Calls a task for each element: on this machine's cores, or in place on another runner's worker."""
 
-    def __init__(self, task: Callable[..., Tagged], build: str, step: str, embeds: bool) -> None:
-        self.task, self.build, self.step, self.embeds = task, build, step, embeds
+    def __init__(self, task: Callable[..., Tagged], build: str, step: str, embeds: bool, grouped: bool) -> None:
+        self.task, self.build, self.step, self.embeds, self.grouped = task, build, step, embeds, grouped
 
     def start_bundle(self) -> None:
         self.cores = cores_of(self.build)
@@ -67,7 +68,7 @@ class _RunTasks(beam.DoFn):
 
     @no_annotations
     def process(self, element: Any, **shared: Any) -> Iterator[TaggedOutput]:
-        call = partial(self.task, element, **shared)
+        call = partial(self.task, _listed(element) if self.grouped else element, **shared)
         with _errors_sealed():
             if not self.cores:
                 results = call()
@@ -76,7 +77,7 @@ class _RunTasks(beam.DoFn):
                 busy = len(self.running) >= _IN_FLIGHT * self.cores.workers
                 results = self._collect() if busy else []
                 self.running.add(self.cores.submit(call, self.embeds))
-        for tag, value in results:
+        for tag, value in _counted(results):
             yield TaggedOutput(tag, value)
 
     @no_annotations
@@ -88,7 +89,7 @@ class _RunTasks(beam.DoFn):
                 results += self._collect()
         if self.cores and self.embeds and has_worked:
             self.cores.end_step(self.step)
-        for tag, value in results:
+        for tag, value in _counted(results):
             yield TaggedOutput(tag, GlobalWindows.windowed_value_at_end_of_window(value))
 
     def _collect(self) -> Tagged:
@@ -117,7 +118,7 @@ class RunTasks(beam.PTransform):
     def expand(self, elements: PCollection) -> Channels:
         pipeline = pipeline_of(elements)
         site = pipeline.site
-        run = _RunTasks(partial(self.task, site), site.scratch.home, self.step, self.embeds)
+        run = _RunTasks(partial(self.task, site), site.scratch.home, self.step, self.embeds, elements in pipeline.groups)
         apply: Any = beam.ParDo(run, **{name: AsList(paths) for name, paths in self.shared.items()})
         if self.embeds and pipeline.accelerator:
             apply = apply.with_resource_hints(accelerator=pipeline.accelerator)
@@ -125,14 +126,15 @@ class RunTasks(beam.PTransform):
         pipeline.steps.append(self.step)
         if self.embeds:
             pipeline.network_steps.add(self.step)
-        pipeline.reports.append(outputs[REPORTS] | "Count" >> beam.Map(_count))
+        pipeline.reports.append(outputs[REPORTS])
         return {channel: outputs[channel] for channel in self.channels}
 
 
-def _count(report: object) -> object:
-    if isinstance(report, Count):
-        Metrics.counter("vlfoil", f"{report.group}/{report.name}").inc(report.amount)
-    return report
+def _counted(results: Tagged) -> Tagged:
+    for _, report in results:
+        if isinstance(report, Count) and report.group != "excluded_entry":  # a user's list may be long
+            Metrics.counter("vlfoil", f"{report.group}/{report.name}").inc(report.amount)
+    return results
 
 
 class ByPartition(beam.PTransform):
@@ -146,16 +148,16 @@ class ByPartition(beam.PTransform):
     def expand(self, batches: PCollection | tuple[PCollection, ...]) -> PCollection:
         if not isinstance(batches, PCollection):
             batches = batches | beam.Flatten()
-        keyed = batches | "Key" >> beam.Map(_same).with_output_types(KV[self.key_type, Any])
-        return keyed | beam.GroupByKey() | "List" >> beam.MapTuple(_listed)
+        batches.element_type = KV[self.key_type, Any]
+        groups = batches | beam.GroupByKey()
+        pipeline_of(groups).groups.add(groups)
+        return groups
 
 
-def _same(element: Any) -> Any:
-    return element
-
-
-def _listed(partition: int, batches: Any) -> Any:
-    return partition, list(batches)
+def _listed(group: Any) -> Any:
+    """A runner may give a group's values as a stream, which can't be sent to another process."""
+    key, values = group
+    return key, list(values)
 
 
 class Stage(beam.PTransform):
@@ -189,6 +191,6 @@ class Share(beam.PTransform):
         return groups | "Store" >> beam.FlatMap(_share, pipeline_of(groups).site)
 
 
-def _share(group: tasks.Group, site: Site) -> list[Any]:
+def _share(group: Any, site: Site) -> list[Any]:
     with _errors_sealed():
-        return tasks.share_partition(site, group)
+        return tasks.share_partition(site, _listed(group))

@@ -64,7 +64,6 @@ def run(arguments: argparse.Namespace) -> None:
     from ...pipeline.build import build
     from ...pipeline.runtime.pool import thread_limits
     from ...pipeline.runtime.worker import collect_garbage_rarely
-    from ..build_summary import print_plan, print_summary
     from ..console import progress_bar, say
 
     options = dict(vars(arguments))
@@ -76,6 +75,8 @@ def run(arguments: argparse.Namespace) -> None:
         collect_garbage_rarely()
     with progress_bar("start") as update:
         manifest = build(beam_flags=options.pop("other_flags", ()), progress=update, notify=say, **options)
+    from ..build_summary import print_plan, print_summary
+
     if manifest.shards:
         print_summary(manifest, arguments.out)
     else:

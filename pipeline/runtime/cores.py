@@ -22,7 +22,7 @@ _RUNNING: dict[str, "Cores"] = {}
 
 
 class Cores:
-    """Calls run in this process, unless `start` is called."""
+    """Calls run in this process, but for those whose processes have been started."""
 
     def __init__(self, workers: int, setup: Sequence[Call]) -> None:
         self.workers, self._setup = workers, setup
@@ -35,11 +35,10 @@ class Cores:
         self._loading: Future[Any] | None = None
         self._pool_has_worked = False
 
-    def start(self, first_tasks: int, warm_up: Call, network_threads: int) -> None:
-        """Start the processes. The networks load while the others read."""
-        self._network_threads = network_threads
+    def start_networks(self, warm_up: Call, threads: int) -> None:
+        """They load while the others read."""
+        self._network_threads = threads
         self._loading = self._network_pool().submit(warm_up)
-        self._renew_pool(first_tasks)
 
     def submit(self, call: Call, embeds: bool) -> Future[Any]:
         listening = LISTENER.set(self.on_picture)
@@ -49,18 +48,18 @@ class Cores:
             LISTENER.reset(listening)
 
     def _submit(self, call: Call, embeds: bool) -> Future[Any]:
-        if not self._pool:
-            done: Future[Any] = Future()
-            done.set_result(call())
-            return done
         if embeds and self._pool_has_worked:  # memory peaks now, and idle workers hold what they last took
-            self._renew_pool(0)
-        self._pool_has_worked = not embeds
+            self.start_pool(0)
+        self._pool_has_worked = bool(self._pool) and not embeds
         if self._loading and (embeds or self._loading.done()):
             wait_for_any([self._loading]).pop().result()  # a model that can't be had stops the build early
-        return (self._network_pool() if embeds else self._pool).submit(call)
+        if pool := self._network_pool() if embeds and self._networks else self._pool:
+            return pool.submit(call)
+        done: Future[Any] = Future()
+        done.set_result(call())
+        return done
 
-    def _renew_pool(self, tasks: int) -> None:
+    def start_pool(self, tasks: int) -> None:
         """Start workers ahead of their tasks, so that their imports overlap with other work."""
         if self._pool:
             self._pool.close()

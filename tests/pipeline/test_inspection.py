@@ -12,6 +12,7 @@ import torch
 from PIL import Image
 from transformers import AutoModel, CLIPConfig
 
+from vlfoil.models.label_checker import contradicts
 from vlfoil.models.picture_encoder import PictureEncoder
 from vlfoil.pipeline import cache, encoders
 from vlfoil.pipeline.inspection import look
@@ -203,3 +204,9 @@ def test_an_encoder_that_has_seen_text_is_refused(tmp_path):
     CLIPConfig().save_pretrained(tmp_path)
     with pytest.raises(OptionError, match="has learnt from text"):
         PictureEncoder(str(tmp_path), None)
+
+
+@pytest.mark.parametrize("scale", [1, 0.01])
+def test_a_rival_must_win_clearly_on_the_checkers_own_scale(scale):
+    scores = ([5, 9, 1, 2], [5, 5.2, 1, 2], [5, 4, 1, 2], [5, 6], [5, 5])
+    assert [contradicts(scale * np.array(own)) for own in scores] == [True, False, False, True, False]
