@@ -46,7 +46,9 @@ class LabelChecker:
 
     def score(self, prepared: Sequence[Any], captions: Sequence[Sequence[str]]) -> list[np.ndarray]:
         """For each crop, the scores of its captions."""
-        scores = self._scorer.score(prepared, captions)
+        step = getattr(self._scorer, "pictures_at_once", len(prepared))
+        batches = (slice(start, start + step) for start in range(0, len(prepared), step))
+        scores = [own for batch in batches for own in self._scorer.score(prepared[batch], captions[batch])]
         if not all(np.isfinite(own).all() for own in scores):
             raise VlfoilError("the model of --check-labels gave a score that is no number.")
         return scores

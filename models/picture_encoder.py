@@ -31,6 +31,10 @@ class PictureEncoder:
                 f"--picture-encoder {name} has learnt from text, so its twins would favour or hurt models "
                 "like it. Give one that has seen only pictures, such as facebook/dinov2-base."
             )
+        if getattr(config, "mask_ratio", 0):
+            raise OptionError(
+                f"--picture-encoder {name} hides patches at random, so no two builds would agree."
+            )
         model = hub.load_pretrained(AutoModel, name, options, spare=_HEADS)
         processor = hub.from_pretrained(AutoImageProcessor, name, options)
         is_dino = config.model_type.startswith("dinov2")
@@ -46,6 +50,7 @@ class PictureEncoder:
             "input": f"{self._side} {processor.image_mean} {processor.image_std}",
         }
         self._model = model.to(self._device, choose_dtype(options, self._device))
+        self._has_class_token = any("cls_token" in key for key in model.state_dict())
         on_cpu = self._device.type == "cpu"
         self._batch = 4 if on_cpu else 64
         self._run: Runner = CpuLanes() if on_cpu else map
@@ -67,7 +72,5 @@ class PictureEncoder:
         with torch.inference_mode():
             pixels = batch["pixels"].to(self._device).permute(0, 3, 1, 2)
             output = self._model(pixel_values=(pixels - self._mean) / self._deviation)
-            hidden = output.last_hidden_state
-            # A transformer's class token, or the mean of a convolutional network's last map.
-            vectors = hidden[:, 0] if hidden.ndim == 3 else hidden.mean(dim=(2, 3))
-            return torch.nn.functional.normalize(vectors)
+            vectors = output.last_hidden_state[:, 0] if self._has_class_token else output.pooler_output
+            return torch.nn.functional.normalize(vectors.flatten(1))

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _BYTES_WORTH_A_WORKER = 4_000_000
 _BYTES_A_PARTITION = 50_000_000
+_BYTES_A_PICTURE_TASK = 4_000_000  # on a cluster: about a thousand photos, or a minute of a core
 _BYTES_A_SHARD = 100_000_000
 
 
@@ -70,7 +71,8 @@ def launch(request: Request) -> Manifest:
                 cores.start_pool(len(plan.ranges))
         request.progress(0, None, "start")
         context, side_tallies = load_context(plan, data.open)
-        partitions = max(workers, size // _BYTES_A_PARTITION)
+        spreads_pictures = recipe.pictures and not in_process
+        partitions = max(workers, size // (_BYTES_A_PICTURE_TASK if spreads_pictures else _BYTES_A_PARTITION))
         job = Job(recipe, partitions, context.words, planned.exclusions, plan.traits, request.device)
         if not dry_run:
             scratch.save(JOB, job)

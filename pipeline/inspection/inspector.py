@@ -69,7 +69,8 @@ def inspect(
         return looker.look(picture["image"], picture["width"], picture["height"], by_picture.get(number, []))
 
     threads = max(thread_count(), _READERS_OF_A_STORE if files.remote else 1)
-    for number, look in enumerate(_ahead(look_at, pictures.to_pylist(), threads)):
+    ahead = 2 * threads if checker else _AHEAD  # a picture may have dozens of crops
+    for number, look in enumerate(_ahead(look_at, pictures.to_pylist(), threads, ahead)):
         if look.pixels is None and not look.crops:
             record(number, look)
             continue
@@ -82,13 +83,15 @@ def inspect(
     return result
 
 
-def _ahead(look_at: Callable[[int, dict], Look], pictures: list[dict], threads: int) -> Iterator[Look]:
+def _ahead(
+    look_at: Callable[[int, dict], Look], pictures: list[dict], threads: int, ahead: int
+) -> Iterator[Look]:
     pool = ThreadPoolExecutor(threads, thread_name_prefix="vlfoil-decode")
     begun: deque[Future[Look]] = deque()
     try:
         for number, picture in enumerate(pictures):
             begun.append(pool.submit(look_at, number, picture))
-            if len(begun) > _AHEAD:
+            if len(begun) > ahead:
                 yield begun.popleft().result()
         while begun:
             yield begun.popleft().result()
