@@ -3,16 +3,15 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from posixpath import basename, commonpath, dirname
+from posixpath import commonpath, dirname
 from typing import IO
 
 import msgspec
 
-from ...schemas.images import coco_number
 from .archives import read_members
 from .coco_instances import Image
 from .context import Context
-from .listing import SourceFolder, as_path, stem_of
+from .listing import SourceFolder, as_path
 from .picture_finder import PictureFinder, without_other_splits
 from .records import decode_records
 from .sections import read_sections
@@ -21,7 +20,6 @@ from .splitter import ARRAY, Chunk
 from .table import stays_inside
 
 COCO_URL = re.compile(r"(?:cocodataset|mscoco)\.org/(\w+/(?:COCO_\w+_)?(\d+)(\.jpg)?)$")
-_OFFICIAL_FILE = re.compile(r"instances_[a-z]+201[47]\.json|lvis_v")
 _LAYOUT = re.compile(r"(?i)(.*?/)??((?:annotations[^/]*/)*)(?:instances_(\w+)\.json[^/]*|[^/]*)")
 
 
@@ -95,7 +93,6 @@ def _photos(
     below = f"{split}/" if split not in ("", "default") else "images/" if inner or split else ""
     homes = Counter(path.removesuffix(name) for path, name in zip(found, stated, strict=True) if path)
     usual = next((home for home, _ in homes.most_common(1) if home.endswith("/") or not home), None)
-    is_official = _OFFICIAL_FILE.match(basename(file))
     for image, name, path in zip(images, stated, found, strict=True):
         url = COCO_URL.search(image.coco_url or "")
         if not path and url and url[3]:  # LVIS's photos may have other names now, or lie in COCO's folder
@@ -103,5 +100,4 @@ def _photos(
             path = finder.nearest(url[1], file) or (beside if beside in folder.data.sizes else root + url[1])
         if not path:
             path = name and (usual if usual is not None else root if "/" in name else root + below) + name
-        named = is_official and coco_number(stem_of(name)) == image.id
-        yield Photo(path, int(url[2]) if url else int(image.id) if named else None)
+        yield Photo(path, int(url[2]) if url else None)

@@ -15,7 +15,7 @@ from . import coco, faults, own_words
 from .boxes import around
 from .context import Context, Member
 from .listing import SourceFolder, is_picture, shared_parts, stem_of
-from .photo_keys import is_named_by_coco
+from .photo_keys import are_cocos_photos
 from .side_file import SideFile
 from .small_files import Instance, Labelled, Unusable, add_members, as_one_file, picture_size
 from .source import Found, InputFile, Opened, Photo, Reader, Source
@@ -79,7 +79,7 @@ def find(folder: SourceFolder) -> Found | None:
         return map(Photo, pictures)
 
     used = [InputFile(path, folder.sizes[path], folder.name, SOURCE.name, "names") for path in groups if path]
-    is_coco = all(map(is_named_by_coco, pictures)) and all(b"toothbrush" in folder.head(f.name) for f in used)
+    is_coco = are_cocos_photos(pictures) and all(b"toothbrush" in folder.head(f.name) for f in used)
     members_of = {files[path].name: members for path, members in groups.items()}
     return Found(
         [*used, *files.values()],

@@ -41,6 +41,8 @@ def test_gqa_takes_cocos_ids_from_an_index_alone(index):
         (["cam1/000000000001.jpg", "cam2/000000000001.jpg", "cam2/000000000139.jpg"], None),
         ([f"{n:012}.jpg" for n in (30, 60, 90, 120)], None),
         (["202401011200.jpg", "000000000139.jpg"], None),
+        ([f"val2017/{n:012}.jpg" for n in (1, 2, 3)], None),
+        (["train2017/000000000001.jpg", "val2017/000000000001.jpg"], None),
         (["a.jpg", "b.jpg"], 0),
         (["a.jpg", "b.jpg"], -1),
         (["a.jpg", "b.jpg", "c.jpg"], 7),
@@ -56,6 +58,11 @@ def test_a_copy_of_cocos_photos_keeps_their_keys():
     numbers = (9, 25, 30, 139)
     found = keys({"mine/a.json": as_coco({f"{n:012}.jpg": CAT for n in numbers})})
     assert set(found.values()) == {f"coco/{n}" for n in numbers}
+
+
+def test_sources_meet_on_cocos_names_in_its_folders():
+    files = {"a/a.jsonl": scene("x/val2017/000000000139.jpg"), "b/b.jsonl": scene("coco/000000000139.jpg")}
+    assert list(keys(files).values()) == ["coco/139"] * 2
 
 
 def test_a_path_has_one_key_whichever_source_gives_its_id():
