@@ -93,7 +93,13 @@ def main() -> None:
     print_table(
         [f"{len(pictures):,} pictures on {device}", "Pictures/s", "Time", "CPU ms a picture", "CPU time"],
         [
-            [name, f"{len(pictures) / wall:,.1f}", f"{wall / least[0]:.2f}x", f"{1000 * cpu / len(pictures):.1f}", f"{cpu / least[1]:.2f}x"]
+            [
+                name,
+                f"{len(pictures) / wall:,.1f}",
+                f"{wall / least[0]:.2f}x",
+                f"{1000 * cpu / len(pictures):.1f}",
+                f"{cpu / least[1]:.2f}x",
+            ]
             for name, (wall, cpu) in costs.items()
         ],
     )

@@ -89,8 +89,8 @@ def build(
             raise OptionError(f"{flag} is empty.")
     if not find_spec("faiss"):
         raise SetupError(
-            "FAISS is not installed. Run `pip install 'vlfoil[cpu]'`, or on a machine with an NVIDIA GPU "
-            "`pip install 'vlfoil[gpu]'`; never both."
+            "FAISS is not installed. Install vlfoil[cpu], or on x86-64 with an NVIDIA GPU vlfoil[gpu]; never "
+            "both. In a checkout, run `pip install '.[cpu]'`."
         )
     from .launch import launch
 

@@ -59,7 +59,9 @@ def _errors_sealed() -> Iterator[None]:
 class _RunTasks(beam.DoFn):
     """Calls a task for each element: on this machine's cores, or in place on another runner's worker."""
 
-    def __init__(self, task: Callable[..., Tagged], build: str, step: str, embeds: bool, grouped: bool) -> None:
+    def __init__(
+        self, task: Callable[..., Tagged], build: str, step: str, embeds: bool, grouped: bool
+    ) -> None:
         self.task, self.build, self.step, self.embeds, self.grouped = task, build, step, embeds, grouped
 
     def start_bundle(self) -> None:
@@ -118,7 +120,9 @@ class RunTasks(beam.PTransform):
     def expand(self, elements: PCollection) -> Channels:
         pipeline = pipeline_of(elements)
         site = pipeline.site
-        run = _RunTasks(partial(self.task, site), site.scratch.home, self.step, self.embeds, elements in pipeline.groups)
+        run = _RunTasks(
+            partial(self.task, site), site.scratch.home, self.step, self.embeds, elements in pipeline.groups
+        )
         apply: Any = beam.ParDo(run, **{name: AsList(paths) for name, paths in self.shared.items()})
         if self.embeds and pipeline.accelerator:
             apply = apply.with_resource_hints(accelerator=pipeline.accelerator)
@@ -146,10 +150,9 @@ class ByPartition(beam.PTransform):
 
     @no_annotations
     def expand(self, batches: PCollection | tuple[PCollection, ...]) -> PCollection:
-        if not isinstance(batches, PCollection):
-            batches = batches | beam.Flatten()
-        batches.element_type = KV[self.key_type, Any]
-        groups = batches | beam.GroupByKey()
+        joined = batches if isinstance(batches, PCollection) else batches | beam.Flatten()
+        joined.element_type = KV[self.key_type, Any]
+        groups = joined | beam.GroupByKey()
         pipeline_of(groups).groups.add(groups)
         return groups
 
