@@ -74,7 +74,7 @@ def _members(stream: IO[bytes], name: str, pattern: str) -> Iterator[tuple[str, 
             for path in filter(wanted, archive.namelist()):
                 try:
                     opened = archive.open(path)
-                except RuntimeError as error:  # a password, or a rare method of compression
+                except (RuntimeError, ValueError) as error:  # a password, a rare compression, a bad offset
                     raise InputError(name, path, str(error), "Unpack it with another program") from None
                 with opened:
                     yield basename(path), opened

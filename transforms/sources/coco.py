@@ -45,7 +45,7 @@ def _first_records(stream: IO[bytes], name: str) -> Iterator[dict[str, dict[str,
         stream.seek(0)
         for key, records in sections(stream, name, dict.fromkeys(("images", "annotations"), msgspec.Raw)):
             if key not in first and bytes(records.items[0]).startswith(b"{"):
-                first[key] = msgspec.json.decode(records.items[0])
+                first[key] = msgspec.json.decode(records.items[0], type=dict[str, msgspec.Raw])
             if len(first) == 2:
                 break
     yield first
@@ -60,7 +60,9 @@ def _first_image(folder: SourceFolder, file: InputFile) -> dict[str, Any] | None
 
 def _terms(images: Sequence[Mapping[str, Any]]) -> Terms | None:
     """Converters copy COCO's `info` into other data, so only a photo's address shows whose it is."""
-    is_lvis = {"neg_category_ids" in image for image in images if COCO_URL.search(str(image.get("coco_url")))}
+    addresses = [bytes(image.get("coco_url", b"")).decode().replace("\\", "").strip('"') for image in images]
+    cocos = [image for image, address in zip(images, addresses, strict=True) if COCO_URL.search(address)]
+    is_lvis = {"neg_category_ids" in image for image in cocos}
     owners = [msgspec.structs.astuple(LVIS if lvis else COCO) for lvis in sorted(is_lvis)]
     return Terms(*map("; ".join, zip(*owners, strict=True))) if owners else None
 

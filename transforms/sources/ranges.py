@@ -86,6 +86,6 @@ def _with_remedy(file: InputFile) -> Iterator[None]:
             yield
     except InputError as error:
         source = SOURCES.get(file.kind)
-        if source and not source.find:
+        if source and source.downloads and not source.find:
             raise faults.of_published_file(error) from None
         raise
