@@ -85,9 +85,15 @@ def fit(picture: Image.Image, resize: str, side: int | None = None) -> Image.Ima
     return picture
 
 
-def load_picture(file: StrPath | IO[bytes], name: str | None = None) -> Image.Image:
+def load_picture(file: StrPath | IO[bytes], name: str | None = None, least_side: int = 0) -> Image.Image:
+    """With `least_side`, a large JPEG is decoded smaller. `info` then has its `whole_size`."""
     with _reading(name or str(file)), Image.open(file) as picture:
-        return to_rgb(picture)
+        whole = picture.size
+        is_reduced = least_side and picture.draft("RGB", (least_side, least_side)) and picture.size != whole
+        upright = to_rgb(picture)
+    if is_reduced:
+        upright.info["whole_size"] = whole[::-1] if upright.info["turned_by"] > 4 else whole
+    return upright
 
 
 @contextmanager

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from ...models.label_checker import LabelChecker
     from ...models.picture_encoder import PictureEncoder
 
+_LEAST_SIDE = 720  # decoding all of a camera's pixels would take longer than the encoder does
+
 
 class Label(NamedTuple):
     row: int
@@ -70,7 +72,16 @@ class _File:
 
     @cached_property
     def picture(self) -> Image.Image:
-        return load_picture(io.BytesIO(self.data), self.name)
+        return load_picture(io.BytesIO(self.data), self.name, _LEAST_SIDE)
+
+    @property
+    def shape(self) -> Shape:
+        width, height = self.picture.info.get("whole_size", self.picture.size)
+        return Shape.of(self.picture)._replace(width=width, height=height)
+
+    def decoded(self, box: Box) -> list[float]:
+        """A box of the whole picture, in the pixels that were decoded."""
+        return [side * self.picture.width / self.shape.width for side in box]
 
     @cached_property
     def palette(self) -> pixels.Palette:
@@ -101,7 +112,7 @@ class Looker:
                 shape, vector = msgspec.msgpack.decode(known, type=tuple[Shape, bytes])
                 look.shape, look.vector = shape, np.frombuffer(vector, np.float32)
             else:
-                look.shape = Shape.of(file.picture)
+                look.shape = file.shape
                 look.pixels = self._encoder.load().prepare(file.picture)
             if width and height and look.shape.fits(width, height):
                 by_box: dict[Box, list[Label]] = {}
@@ -149,7 +160,7 @@ class Looker:
             return
         key = key_of("pixels", pixels.VERSION, digest, box)
         if not (known := self._cache.get(key)):
-            self._cache.put(key, known := file.palette.shares(box).tobytes())
+            self._cache.put(key, known := file.palette.shares(file.decoded(box)).tobytes())
         shares = np.frombuffer(known, np.float32)
         look.against_pixels += [label.row for label in labels if pixels.contradicts(shares, label.colors)]
 
@@ -166,4 +177,6 @@ class Looker:
             elif contradicts(np.frombuffer(known, np.float32)):
                 look.against_checker.append(label.row)
         if unknown:
-            look.crops.append(Crop(self._checker.load().prepare(file.name, file.picture, box), unknown, key))
+            look.crops.append(
+                Crop(self._checker.load().prepare(file.name, file.picture, file.decoded(box)), unknown, key)
+            )

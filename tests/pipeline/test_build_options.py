@@ -76,3 +76,8 @@ def test_missing_inputs_are_named(tmp_path):
 def test_an_error_survives_a_runners_message(error):
     found = unseal(RuntimeError(f"Job failed: Traceback...\n{seal(error)} [while running 'read']"))
     assert (type(found), str(found)) == (type(error), str(error))
+
+
+def test_a_cluster_is_refused_pictures_on_this_disk(tmp_path):
+    with pytest.raises(OptionError, match="Give --images in a bucket"):
+        vlfoil.build(tmp_path, "s3://bucket/out", images=tmp_path, runner="PortableRunner")

@@ -6,12 +6,14 @@ import subprocess
 import sys
 
 import pytest
+from PIL import Image
 
 import vlfoil
 from vlfoil.cli.main import main
 from vlfoil.sample import ANNOTATIONS
+from vlfoil.schemas.options import SAMPLINGS
 
-from .build_helpers import HERE, TOY_PROGRAM, apples, scene, without_network, write_scenes
+from .build_helpers import HERE, TOY_PROGRAM, apples, paint_apples, scene, without_network, write_scenes
 
 PROGRAM = [sys.executable, "-c", "import sys; from vlfoil.cli.main import main; sys.exit(main())"]
 OPTIONS = ["--edits=replace,swap", "--train-share=0.3"]
@@ -89,8 +91,13 @@ def test_the_closing_words_name_empty_cells_rejects_and_unread_files(tmp_path, c
     assert "relation/spatial" in said.err and "attribute/color" not in said.err
 
 
-@pytest.mark.parametrize("scenes", [[scene("1.jpg", "red")], [{"image": "1.jpg", "objects": []}]])
-@pytest.mark.parametrize("sampling", ["mirrored", "random"])
+@pytest.mark.parametrize(
+    ("scenes", "sampling"),
+    [
+        ([scene("1.jpg", "red")], "mirrored"),
+        *(([{"image": "1.jpg", "objects": []}], way) for way in SAMPLINGS),
+    ],
+)
 def test_an_input_that_gives_nothing_fails_with_a_reason(tmp_path, capsys, scenes, sampling):
     command = ["build", str(write_scenes(tmp_path, scenes)), "--out", str(tmp_path / "out"), "--workers=1"]
     assert main([*command, f"--sampling={sampling}", "--edits=replace,swap"]) == 1
@@ -105,3 +112,18 @@ def test_broken_json_gives_one_line_and_no_corpus(tmp_path, capsys):
     (line,) = capsys.readouterr().err.splitlines()
     assert "vg/attributes.json" in line
     assert not (tmp_path / "out").exists()
+
+
+def test_only_photos_whose_pictures_bear_them_out_get_rows(tmp_path, tiny_encoder, capsys):
+    data = paint_apples(apples(tmp_path / "data", 12), 11)
+    (data / "own/10.jpg").write_text("no picture")
+    Image.new("RGB", (200, 100), "red").save(data / "own/9.jpg")
+    shutil.copy(data / "own/2.jpg", data / "own/0.jpg")  # blue, and labelled red
+    command = ["build", str(data), "--out", str(tmp_path / "out"), "--workers=1", "--images", str(data)]
+    assert main([*command, "--picture-encoder", str(tiny_encoder), "--device=cpu"]) == 0
+    images = set(vlfoil.open_corpus(tmp_path / "out").rows["image"].to_pylist())
+    assert images and images <= {f"own/{number}.jpg" for number in range(1, 9)}
+    said = capsys.readouterr()
+    assert "1 missing, 1 unreadable, 1 of another shape" in said.err
+    for remark in ("Pictures: 9 readable", "picture embedding cpu", "vlfoil why"):
+        assert remark in said.out

@@ -94,12 +94,12 @@ def test_boxes_follow_a_resized_or_turned_picture_and_no_other_shape(tmp_path, i
     halves((320, 160)).save(tmp_path / "large.png")
     exif = Image.Exif()
     exif[0x0112] = 6
-    halves().save(tmp_path / "turned.jpg", exif=exif)
+    halves((3000, 1500)).save(tmp_path / "turned.jpg", exif=exif)
     halves((80, 80)).save(tmp_path / "square.png")
     labels = [label(picture, "red", x) for picture in range(3) for x in (5, 45)]
     found = inspect(["large.png", "turned.jpg", "square.png"], labels)
     assert found.pixels_contradict.tolist() == [False, True, False, True, False, False]
-    assert found.sizes.tolist() == [[320, 160], [40, 80], [80, 80]]
+    assert found.sizes.tolist() == [[320, 160], [1500, 3000], [80, 80]]
     assert not found.checker_contradicts.any()
 
 
@@ -143,7 +143,7 @@ def test_a_second_look_loads_no_network_and_decodes_only_what_changed(tmp_path, 
 
 def test_a_picture_is_decoded_once(tmp_path, inspect, monkeypatch):
     decoded, load = [], look.load_picture
-    monkeypatch.setattr(look, "load_picture", lambda file, name: decoded.append(name) or load(file, name))
+    monkeypatch.setattr(look, "load_picture", lambda *given: decoded.append(given[1]) or load(*given))
     (tmp_path / "checker.py").write_text(CHECKER)
     images = noise(tmp_path, 3)
     labels = [label(picture, "red", x) for picture in range(3) for x in (5, 45)]
