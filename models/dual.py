@@ -1,10 +1,11 @@
 """Score with any pair of encoders. Each picture and each distinct caption is encoded once."""
 
 import copy
+import os
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -36,12 +37,12 @@ class DualEncoder:
         self._encode_images, self._encode_texts = encode_images, encode_texts
         self._scale, self._bias = np.float32(scale), np.float32(bias)
         self._image_batch, self._text_batch = image_batch, text_batch
-        self._captions = _VectorFile()
+        self._captions = _Vectors()
 
     def without_memory(self) -> "DualEncoder":
         """The same model, which has yet to encode any caption."""
         fresh = copy.copy(self)
-        fresh._captions = _VectorFile()
+        fresh._captions = _Vectors()
         return fresh
 
     def score(self, prepared: Sequence[Any], captions: Sequence[Sequence[str]]) -> list[np.ndarray]:
@@ -59,7 +60,7 @@ class DualEncoder:
         return [self._similarities(image, captions[number], number) for number, image in enumerate(images)]
 
     def _similarities(self, image: np.ndarray, captions: Sequence[str], picture: int) -> np.ndarray:
-        texts = np.stack([self._captions[caption] for caption in captions])
+        texts = self._captions.matrix(captions)
         if texts.shape[1] != len(image):
             problem = f"the image vector has {len(image)} values and the text vector {texts.shape[1]}"
             raise BadScores(problem, picture)
@@ -91,25 +92,33 @@ def _unit_vectors(
         yield from unit
 
 
-class _VectorFile:
+class _Vectors:
     """Vectors by caption, on disk once they are many: a million rows' captions would fill gigabytes."""
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-        self._spans: dict[str, tuple[int, int]] = {}
-        self._end = 0
+        self._held: dict[str, bytes | tuple[int, int]] = {}  # the vector, or its start and length in the file
+        self._file: IO[bytes] | None = None
+        self._bytes = 0
 
     def __contains__(self, caption: str) -> bool:
-        return caption in self._spans
+        return caption in self._held
 
     def add(self, caption: str, vector: np.ndarray) -> None:
-        self._file.seek(self._end)
-        self._file.write(vector.tobytes())
-        self._spans[caption] = (self._end, vector.nbytes)
-        self._end += vector.nbytes
+        self._bytes += vector.nbytes
+        if self._bytes <= _IN_MEMORY:
+            self._held[caption] = vector.tobytes()
+            return
+        if self._file is None:
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
+        self._held[caption] = self._file.seek(0, os.SEEK_END), self._file.write(vector.tobytes())
 
-    def __getitem__(self, caption: str) -> np.ndarray:
-        start, length = self._spans[caption]
+    def matrix(self, captions: Sequence[str]) -> np.ndarray:
+        held = map(self._held.__getitem__, captions)
+        data = b"".join(vector if isinstance(vector, bytes) else self._read(*vector) for vector in held)
+        return np.frombuffer(data, np.float32).reshape(len(captions), -1)
+
+    def _read(self, start: int, length: int) -> bytes:
+        assert self._file is not None
         self._file.seek(start)
-        return np.frombuffer(self._file.read(length), np.float32)
+        return self._file.read(length)

@@ -1,11 +1,12 @@
 """What a model is asked about each picture, and how its answers become a row's scores."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import chain, groupby, takewhile
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from ..models.interface import Pair, Question
@@ -13,6 +14,7 @@ from . import hiding
 from .hiding import Cover
 
 Row = dict[str, Any]
+Asked = tuple[Cover | None, Question]
 
 
 class Subject(NamedTuple):
@@ -20,6 +22,14 @@ class Subject(NamedTuple):
 
     rows: list[Row]
     questions: dict[Cover | None, list[Question]]
+    # For each column that takes an answer and each row: the answer's place among all of those, or -1.
+    places: np.ndarray
+
+    def asker(self, cover: Cover | None, number: int) -> Row:
+        """The first row that needs this one of the cover's questions."""
+        earlier = takewhile(lambda other: other != cover, self.questions)
+        place = number + sum(len(self.questions[other]) for other in earlier)
+        return self.rows[int((self.places == place).any(axis=0).argmax())]
 
 
 @dataclass(frozen=True)
@@ -27,12 +37,6 @@ class Questionnaire:
     paraphrases: bool = False
     hide_object: bool = False
     choice: bool = False
-
-    @property
-    def schema(self) -> pa.Schema:
-        names = ["positive", "negative", *["paraphrase"] * self.paraphrases]
-        names += ["hidden_positive", "hidden_negative"] * self.hide_object
-        return pa.schema([("id", pa.string()), *((f"{name}_score", pa.float64()) for name in names)])
 
     @property
     def extra_columns(self) -> list[str]:
@@ -45,27 +49,35 @@ class Questionnaire:
         records = chain.from_iterable(batch.to_pylist() for batch in rows.to_batches(4096))
         for _, group in groupby(records, itemgetter("image")):
             own = list(group)
+            columns = self._asked(own)
             questions: dict[Cover | None, list[Question]] = {}
-            for cover, question in dict.fromkeys(asked for row in own for asked in self.asked(row).values()):
+            for cover, question in filter(None, dict.fromkeys(chain.from_iterable(zip(*columns, strict=True)))):
                 questions.setdefault(cover, []).append(question)
-            yield Subject(own, questions)
+            in_order = ((cover, question) for cover in questions for question in questions[cover])
+            places: dict[Asked | None, int] = {asked: place for place, asked in enumerate(in_order)}
+            yield Subject(own, questions, np.array([[places.get(asked, -1) for asked in column] for column in columns]))
 
-    def asked(self, row: Row) -> dict[str, tuple[Cover | None, Question]]:
-        """By the column that takes the answer."""
-        cover = hiding.cover_of(row) if self.hide_object else None
-        asked: dict[str, tuple[Cover | None, Question]] = {}
-        for prefix, shown in {"": None, **({"hidden_": cover} if cover else {})}.items():
-            asked[f"{prefix}positive_score"] = shown, self._about(row["positive"], row)
-            if not self.choice:
-                asked[f"{prefix}negative_score"] = shown, row["negative"]
-        if self.paraphrases and row["paraphrase"] is not None:
-            asked["paraphrase_score"] = None, self._about(row["paraphrase"], row)
-        return asked
+    def scores(self, ids: list[str], answers: Iterable[np.ndarray]) -> pa.Table:
+        """`answers` are laid out as a subject's `places`, with NaN where nothing was asked."""
+        lines, columns = iter(answers), {"id": pa.array(ids, pa.string())}
+        names = ["positive", "negative", *["paraphrase"] * self.paraphrases]
+        line = np.empty(0)
+        for name in names + ["hidden_positive", "hidden_negative"] * self.hide_object:
+            # Under `choice`, the false caption takes the points that the true one missed.
+            line = 1 - line if self.choice and name.endswith("negative") else next(lines)
+            columns[f"{name}_score"] = pa.array(line, pa.float64(), mask=np.isnan(line))
+        return pa.table(columns)
 
-    def scores(self, answers: Mapping[str, float]) -> dict[str, float]:
-        """Under `choice`, the false caption takes the points that the true one missed."""
-        missed = {name: 1 - points for name, points in answers.items() if self.choice and "positive" in name}
-        return {**answers, **{name.replace("positive", "negative"): rest for name, rest in missed.items()}}
+    def _asked(self, rows: list[Row]) -> list[list[Asked | None]]:
+        def about(row: Row, column: str) -> Question:
+            return Pair(row[column], row["negative"]) if self.choice else row[column]
 
-    def _about(self, true_caption: str, row: Row) -> Question:
-        return Pair(true_caption, row["negative"]) if self.choice else true_caption
+        captions = ["positive"] if self.choice else ["positive", "negative"]
+        columns: list[list[Asked | None]] = [
+            [None if row[column] is None else (None, about(row, column)) for row in rows]
+            for column in captions + ["paraphrase"] * self.paraphrases
+        ]
+        if self.hide_object:
+            covered = [(hiding.cover_of(row), row) for row in rows]
+            columns += [[cover and (cover, about(row, column)) for cover, row in covered] for column in captions]
+        return columns

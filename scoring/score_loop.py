@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,7 +64,7 @@ def score_rows(
     try:
         for chunk, _decoding in pairwise(chain(chunks, [[]])):
             views, unreadable = _ready(chunk)
-            answers = [view.prepared() for view in views] if send else _ask(scorer, views, questionnaire)
+            answers = [view.prepared() for view in views] if send else _ask(scorer, views)
             scores, unanswered = _collect(views, answers, questionnaire)
             yield Step(sum(len(task.subject.rows) for task in chunk), scores, unreadable, unanswered)
     finally:
@@ -96,23 +96,22 @@ def _ready(chunk: list[_Task]) -> tuple[list[_View], dict[str, InputError]]:
 def _collect(
     views: list[_View], answers: Sequence[Sequence[Any]], questionnaire: Questionnaire
 ) -> tuple[pa.Table, dict[str, Unanswered]]:
-    found = {
-        (id(view.subject), view.cover, question): answer
-        for view, own in zip(views, answers, strict=True)
-        for question, answer in zip(view.questions, own, strict=True)
-    }
-    scored, unanswered = [], {}
-    for subject in (view.subject for view in views if view.cover is None):
-        for row in subject.rows:
-            own = {name: found[id(subject), *asked] for name, asked in questionnaire.asked(row).items()}
-            if reasons := [answer for answer in own.values() if isinstance(answer, Unanswered)]:
-                unanswered[row["id"]] = reasons[0]
-            else:
-                scored.append({"id": row["id"], **questionnaire.scores(own)})
-    return pa.Table.from_pylist(scored, questionnaire.schema), unanswered
+    flat = list(chain.from_iterable(answers))
+    starts = accumulate(map(len, answers), initial=0)
+    subjects = [(view.subject, start) for view, start in zip(views, starts, strict=False) if view.cover is None]
+    if not subjects:
+        return questionnaire.scores([], repeat(np.empty(0))), {}
+    ids = [row["id"] for subject, _ in subjects for row in subject.rows]
+    places = np.hstack([np.where(subject.places < 0, -1, subject.places + start) for subject, start in subjects])
+    unanswered = {}
+    for place in [place for place, answer in enumerate(flat) if isinstance(answer, Unanswered)]:
+        unanswered |= {ids[row]: flat[place] for row in np.flatnonzero((places == place).any(axis=0))}
+        flat[place] = np.nan
+    scores = questionnaire.scores(ids, np.array([*flat, np.nan])[places])
+    return scores.filter([row not in unanswered for row in ids]) if unanswered else scores, unanswered
 
 
-def _ask(scorer: Scorer, views: list[_View], questionnaire: Questionnaire) -> list[list[float]]:
+def _ask(scorer: Scorer, views: list[_View]) -> list[list[float]]:
     if not views:
         return []
     try:
@@ -129,9 +128,7 @@ def _ask(scorer: Scorer, views: list[_View], questionnaire: Questionnaire) -> li
     except BadScores as error:
         view = views[error.picture_index]
         question = view.questions[error.caption_index]
-        row = next(
-            row for row in view.subject.rows if (view.cover, question) in questionnaire.asked(row).values()
-        )
+        row = view.subject.asker(view.cover, error.caption_index)
         remedy = (
             "Mend that cause, or wait for it to pass, and give the same command again"
             if isinstance(error, PluginFailure)

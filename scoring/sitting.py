@@ -66,7 +66,7 @@ class Sitting:
                 outcome.unanswered |= step.unanswered
                 outcome.unreadable |= {image: describe(error) for image, error in step.unreadable.items()}
                 if outcome.unreadable and not self.skips.skip_missing:
-                    self.skips.copy().without_missing(rows, outcome.unreadable)
+                    self.skips.copy().without_missing(rows, outcome.unreadable)  # which refuses
                 if must_repeat and len(step.scores):
                     unchecked, must_repeat = step.scores, False
                 if unchecked is not None and time.monotonic() - started > _REPEAT_AFTER:

@@ -47,10 +47,9 @@ class Skips:
         shapes, missing = self.inputs.survey(rows)
         kept = self.without_missing(rows, missing)
         sizes = rows.select(["image", "image_width", "image_height"]).drop_null()
+        distinct = sizes.group_by(sizes.column_names).aggregate([]).to_pydict()
         photos, misfits, turned = set(), {}, set()
-        for image, *size in zip(
-            *sizes.group_by(sizes.column_names).aggregate([]).to_pydict().values(), strict=True
-        ):
+        for image, *size in zip(*distinct.values(), strict=True):
             if shape := shapes.get(image):
                 photos.add(image.removeprefix(FLIPPED))
                 if not shape.fits(*size):
@@ -70,25 +69,19 @@ class Skips:
 
     def without_missing(self, rows: pa.Table, faults: Mapping[str, str]) -> pa.Table:
         kept = self.leave_out(rows, "missing", "image", faults)
-        self.faults |= {image.removeprefix(FLIPPED): fault for image, fault in faults.items()}
-        if faults and not (self.skip_missing and len(kept)):
-            # An unreadable picture must not hide behind many missing ones.
-            images = sorted(self.faults, key=lambda image: not self.inputs.pictures.has(image))
-            if not self.skip_missing:
-                images = [image for image in images if image in faults or FLIPPED + image in faults]
-            option = "--images (DIR, or PREFIX=DIR)" if self.inputs.features is None else "--features"
-            rest = (
-                ": no row is left"
-                if self.skip_missing
-                else ", or give --skip-missing to leave out their rows and twins"
-            )
-            count = "1 image is" if len(images) == 1 else f"{len(images):,} images are"
-            raise _refusal(
-                f"{count} missing or unreadable",
-                map(self.faults.__getitem__, images),
-                f"Check {option}{rest}.",
-            )
-        return kept
+        named = {image.removeprefix(FLIPPED): fault for image, fault in faults.items()}
+        self.faults |= named
+        if not named or (self.skip_missing and len(kept)):
+            return kept
+        # An unreadable picture must not hide behind many missing ones.
+        images = sorted(named, key=lambda image: not self.inputs.pictures.has(image))
+        count = "1 image is" if len(images) == 1 else f"{len(images):,} images are"
+        remedy = "Check --images (DIR, or PREFIX=DIR)" if self.inputs.features is None else "Check --features"
+        if self.skip_missing:
+            remedy += ": no row is left."
+        else:
+            remedy += ", or give --skip-missing to leave out their rows and twins."
+        raise _refusal(f"{count} missing or unreadable", (named[image] for image in images), remedy)
 
     def without_unanswered(self, rows: pa.Table, reasons: Mapping[str, str]) -> pa.Table:
         counts = Counter(reasons.values())

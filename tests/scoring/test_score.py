@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 import vlfoil
+from vlfoil.models import dual
 from vlfoil.schemas.errors import OptionError, VlfoilError
 from vlfoil.schemas.taxonomy import CELLS
 
@@ -56,6 +57,12 @@ def test_each_picture_and_caption_is_encoded_once(tmp_path):
     last = rows.filter(pc.field("image") == model.images[-1]).to_pydict()
     again = len({*last["positive"], *last["negative"]})
     assert sorted(model.captions[:-again]) == sorted(set(rows["positive"].to_pylist()))
+
+
+def test_captions_that_outgrow_memory_score_the_same(folder, monkeypatch):
+    in_memory = score(folder)
+    monkeypatch.setattr(dual, "_IN_MEMORY", 100)
+    assert score(folder, out=folder / "spilled") == in_memory
 
 
 def test_a_model_that_ignores_the_picture_gets_one_half(folder):
