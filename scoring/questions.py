@@ -51,11 +51,15 @@ class Questionnaire:
             own = list(group)
             columns = self._asked(own)
             questions: dict[Cover | None, list[Question]] = {}
-            for cover, question in filter(None, dict.fromkeys(chain.from_iterable(zip(*columns, strict=True)))):
+            for cover, question in filter(
+                None, dict.fromkeys(chain.from_iterable(zip(*columns, strict=True)))
+            ):
                 questions.setdefault(cover, []).append(question)
             in_order = ((cover, question) for cover in questions for question in questions[cover])
             places: dict[Asked | None, int] = {asked: place for place, asked in enumerate(in_order)}
-            yield Subject(own, questions, np.array([[places.get(asked, -1) for asked in column] for column in columns]))
+            yield Subject(
+                own, questions, np.array([[places.get(asked, -1) for asked in column] for column in columns])
+            )
 
     def scores(self, ids: list[str], answers: Iterable[np.ndarray]) -> pa.Table:
         """`answers` are laid out as a subject's `places`, with NaN where nothing was asked."""
@@ -79,5 +83,7 @@ class Questionnaire:
         ]
         if self.hide_object:
             covered = [(hiding.cover_of(row), row) for row in rows]
-            columns += [[cover and (cover, about(row, column)) for cover, row in covered] for column in captions]
+            columns += [
+                [cover and (cover, about(row, column)) for cover, row in covered] for column in captions
+            ]
         return columns

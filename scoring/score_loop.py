@@ -98,12 +98,16 @@ def _collect(
 ) -> tuple[pa.Table, dict[str, Unanswered]]:
     flat = list(chain.from_iterable(answers))
     starts = accumulate(map(len, answers), initial=0)
-    subjects = [(view.subject, start) for view, start in zip(views, starts, strict=False) if view.cover is None]
+    subjects = [
+        (view.subject, start) for view, start in zip(views, starts, strict=False) if view.cover is None
+    ]
     if not subjects:
         return questionnaire.scores([], repeat(np.empty(0))), {}
     ids = [row["id"] for subject, _ in subjects for row in subject.rows]
-    places = np.hstack([np.where(subject.places < 0, -1, subject.places + start) for subject, start in subjects])
-    unanswered = {}
+    places = np.hstack(
+        [np.where(subject.places < 0, -1, subject.places + start) for subject, start in subjects]
+    )
+    unanswered: dict[str, Unanswered] = {}
     for place in [place for place, answer in enumerate(flat) if isinstance(answer, Unanswered)]:
         unanswered |= {ids[row]: flat[place] for row in np.flatnonzero((places == place).any(axis=0))}
         flat[place] = np.nan
