@@ -16,6 +16,11 @@ def pictures_in_a_batch(device: torch.device) -> int:
     return 1 if device.type == "cpu" else 16
 
 
+def captions_in_a_batch(pictures: int) -> int:
+    """Few on a CPU, where more would only add padding."""
+    return 16 if pictures == 1 else 128
+
+
 def alike_batches(
     items: Iterable[Item], layout: Callable[[Item], Hashable], size: Callable[[Item], int]
 ) -> list[list[Item]]:

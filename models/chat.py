@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
 from ..storage.pictures import fit
-from .batches import Asked, Tokens, alike_batches, parts, pictures_in_a_batch
+from .batches import Asked, Tokens, alike_batches, captions_in_a_batch, parts, pictures_in_a_batch
 from .chat_kernels import is_smolvlm, speed_up
 from .chat_template import ChatTemplate
 from .dual_kernels import CpuLanes
@@ -24,7 +24,6 @@ from .prompts import PROMPTS, given_ask, number, texts
 from .provenance import describe, full_path
 from .weights import weights_hash
 
-_QUESTIONS = 128  # in a batch
 # Of pictures' starts in a batch, counted again for each question that gets a copy of the cache.
 _CACHED_TOKENS = 16_384
 
@@ -77,7 +76,7 @@ class Chat:
         )
         self._model, self._template = model, ChatTemplate(processor, ask, self._prompt, name)
         self._batch = pictures_in_a_batch(model.device)
-        self.pictures_at_once = max(4 * self._batch, 8)
+        self.pictures_at_once = max(4 * self._batch, 16)
         self._run = run
         self._can_cache: bool | None = None
 
@@ -145,7 +144,7 @@ class Chat:
         )
         keyword = "cache" if "cache" in output else "past_key_values"  # it depends on the library's version
         asked = ([(owner, rest) for rest in one.rests.values()] for owner, one in enumerate(batch))
-        size = min(_QUESTIONS, _fitting(batch[0].picture)) // len(batch) * len(batch)
+        size = min(captions_in_a_batch(self._batch), _fitting(batch[0].picture)) // len(batch) * len(batch)
         found: dict[Asked, float] = {}
         for part in parts(asked, size):
             part += part[:1] * (-len(part) % len(batch))  # Qwen spreads its pictures' offsets evenly

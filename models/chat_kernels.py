@@ -5,7 +5,8 @@ from typing import Any
 import torch
 
 from .dual_kernels import fuse_activations
-from .onednn import speed_up_linears
+from .onednn import PackedLinear, speed_up_linears
+from .tower_layer import TowerLayer
 
 _WIDEST_LLAMA = (
     2048  # SmolVLM's largest. A wider one may need a lower precision throughout, to fit in memory.
@@ -24,5 +25,7 @@ def speed_up(model: Any, dtype: torch.dtype) -> None:
     tower = model.model.vision_model.encoder
     speed_up_linears(tower, dtype)
     fuse_activations(tower.layers, model.config.vision_config.hidden_act)
+    if dtype == torch.bfloat16 and isinstance(tower.layers[0].mlp.fc1, PackedLinear):
+        tower.layers = torch.nn.ModuleList(map(TowerLayer, tower.layers))
     speed_up_linears(model.model.connector)
     speed_up_linears(model.model.text_model)

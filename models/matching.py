@@ -10,14 +10,13 @@ from torch.func import functional_call
 from torch.nn.utils.rnn import pad_sequence
 
 from ..storage.pictures import fit
-from .batches import Asked, Tokens, alike_batches, parts, pictures_in_a_batch
+from .batches import Asked, Tokens, alike_batches, captions_in_a_batch, parts, pictures_in_a_batch
 from .hardware import choose_device, choose_dtype, dtype_name
 from .interface import ModelOptions, Picture
 from .onednn import speed_up_linears
 from .provenance import describe, full_path
 from .weights import weights_hash
 
-_CAPTIONS_AT_ONCE = 32  # for one picture; four times as many for several
 # Processors that round each side down to whole patches leave nothing of a thinner picture.
 _LONGEST_SHAPE = 14
 
@@ -108,7 +107,7 @@ class MatchingScorer:
             crop=matcher.crop if options.resize == "model" else None,
             **facts,
         )
-        self._batch = pictures_in_a_batch(self._device) if isinstance(matcher, PixelMatcher) else 1
+        self._batch = pictures_in_a_batch(self._device)
         self.pictures_at_once = 4 * self._batch
 
     def prepare(self, picture: Picture) -> Any:
@@ -117,10 +116,8 @@ class MatchingScorer:
     @torch.no_grad()
     def score(self, prepared: Sequence[Any], captions: Sequence[Sequence[str]]) -> list[np.ndarray]:
         scores: dict[int, np.ndarray] = {}
-        numbers = range(len(prepared))
-        for batch in alike_batches(
-            numbers, lambda n: getattr(prepared[n], "shape", None), lambda _: self._batch
-        ):
+        numbers, size = range(len(prepared)), self._batch if isinstance(self.matcher, PixelMatcher) else 1
+        for batch in alike_batches(numbers, lambda n: getattr(prepared[n], "shape", None), lambda _: size):
             found = self._score_batch([prepared[n] for n in batch], [captions[n] for n in batch])
             scores |= zip(batch, found, strict=True)
         return [scores[number] for number in numbers]
@@ -134,7 +131,7 @@ class MatchingScorer:
             for owner, texts in enumerate(captions)
         ]
         margins: dict[Asked, float] = {}
-        for part in parts(asked, _CAPTIONS_AT_ONCE * (4 if several else 1)):
+        for part in parts(asked, captions_in_a_batch(self._batch)):
             owners, tokens = zip(*part, strict=True)
             shown = self.matcher.pick(encoded, torch.tensor(owners)) if several else encoded
             margins |= zip(part, self._margins(shown, tokens).tolist(), strict=True)

@@ -10,6 +10,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 from vlfoil.models import hardware
 from vlfoil.models.interface import ModelOptions, Pair, Picture
 from vlfoil.models.loading import load_model, wrap_model
+from vlfoil.models.onednn import _onednn_serves
+from vlfoil.models.tower_layer import attend
 from vlfoil.schemas.errors import SetupError
 
 from . import layouts
@@ -181,6 +183,15 @@ def test_auto_lowers_the_precision_only_where_that_was_measured(design, precisio
     assert auto.provenance == exact.provenance | {"precision": precision}
     gap = np.abs(scores(auto, [picture(0)]) - scores(exact, [picture(0)])).max()
     assert (0 < gap < 0.1) if design is smolvlm else gap == 0
+
+
+@pytest.mark.skipif(not _onednn_serves(torch.bfloat16), reason="it needs oneDNN's bfloat16")
+@pytest.mark.parametrize(("spread", "offset"), [(0.1, 0), (1, 0), (1, -8), (1, 8), (12, 0)])
+def test_the_towers_attention_is_softmax_for_logits_of_any_size(spread, offset):
+    queries, keys, values = torch.randn(3, 2, 100, 16, generator=torch.Generator().manual_seed(0))
+    queries, keys = (queries * spread + abs(offset)).bfloat16(), (keys + offset).bfloat16()
+    wanted = (queries.float() @ keys.float().mT).softmax(2) @ values.bfloat16().float()
+    np.testing.assert_allclose(attend(queries, keys, values.bfloat16().mT).mT.float(), wanted, atol=0.03)
 
 
 def test_a_model_without_a_chat_template_is_refused(tmp_path):

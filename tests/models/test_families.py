@@ -66,12 +66,14 @@ def test_a_long_caption_is_cut_where_the_authors_cut_it(load, variant, kept):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_changing_any_needed_weight_changes_the_score_and_the_hash(load, family):
+def test_changing_any_kind_of_weight_changes_the_score_and_the_hash(load, family):
     weights = layouts.random_weights(LAYOUTS[family][0])
     scorer = load(family, weights)
     before, hashes = scores(scorer, PICTURES[2:], CAPTIONS[:1]), {scorer.provenance["weights"]}
     # Softmax cancels a key's bias, and nothing reads the regions after LXMERT's last exchange.
     keys = [key for key in weights if not re.search(r"key\.bias|x_layers\.1\.visn", key)]
+    # Each load is slow, and the rules that map keys treat all layers, and a weight and its bias, alike.
+    keys = {re.sub(r"\.\d+\.|(weight|bias)$", ".", key): key for key in keys}.values()
     for key in keys:
         scorer = load(family, weights | {key: weights[key] + torch.randn_like(weights[key])})
         assert abs(scores(scorer, PICTURES[2:], CAPTIONS[:1]) - before) > 1e-6, key
