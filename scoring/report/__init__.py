@@ -82,8 +82,8 @@ def report(
     tables = [table for table in possible if table.lines]
     stamp, caveats = context.stamp_of(models, chosen), context.caveats(models, chosen)
     warnings = [*caveats, *context.advice(models), *on_answers]
-    if heatmaps and not all(model.scores_captions for model in models):
-        warnings.append("A run that only chose between the captions has no scores to draw heatmaps from.")
+    if heatmaps and not all(model.can_be_explained for model in models):
+        warnings.append("Runs of served models, and of models that were offered a choice, get no heatmaps.")
     openings = {model.name: opening(model) for model in models}
     findings = {name: own.sentences for name, own in openings.items()}
     if not all(card.picture for own in cards.values() for card in own):
@@ -131,7 +131,7 @@ def _worst_cards(
     plugins: list[object],
     on_progress: Callable[[int, int], None],
 ) -> dict[str, list[Card]]:
-    plugin_runs = [model.name for model in models if model.is_plugin and model.scores_captions and heatmaps]
+    plugin_runs = [model.name for model in models if model.is_plugin and model.can_be_explained and heatmaps]
     if len(plugins) != len(plugin_runs):
         raise OptionError(
             "--heatmaps needs one --model for each run of a plug-in, in order, as a run never chooses what"
@@ -146,7 +146,7 @@ def _worst_cards(
     for model in models:
         pictures = mistakes.pictures_of(model.run, images)
         own = mistakes.worst_cards(model, pictures, max(worst, heatmaps))
-        if heatmaps and model.scores_captions:
+        if heatmaps and model.can_be_explained:
             own = mistakes.with_heatmaps(own, model, pictures, heatmaps, plugin_of.get(model.name), on_drawn)
         cards[model.name] = own
     return cards

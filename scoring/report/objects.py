@@ -88,7 +88,7 @@ def held_equal(tally: Tally, nouns: np.ndarray, easy_cell: str, hard_cell: str) 
 
 def _margin_cropped(model: Model) -> Share | None:
     settings, margin = model.run.summary.provenance.model, model.tally.cells.get(BY_LOCATION[1])
-    if margin is None or settings.get("family") == "served":
+    if margin is None or model.is_served:
         return None
     if settings.get("crop") is None:
         return None if model.is_plugin and settings.get("resize", "model") == "model" else Share(0)

@@ -37,6 +37,14 @@ class Model:
         """False if it only chose between the two."""
         return self.tally.ask != "choice"
 
+    @property
+    def is_served(self) -> bool:
+        return self.run.summary.provenance.model.get("family") == "served"
+
+    @property
+    def can_be_explained(self) -> bool:
+        return self.scores_captions and not self.is_served
+
 
 def open_models(
     folders: Sequence[Path], names: Sequence[str] | None, common: bool, corpus: Corpus | None
