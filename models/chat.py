@@ -76,7 +76,7 @@ class Chat:
         )
         self._model, self._template = model, ChatTemplate(processor, ask, self._prompt, name)
         self._batch = pictures_in_a_batch(model.device)
-        self.pictures_at_once = max(4 * self._batch, 16)
+        self.pictures_at_once = max(2 * self._batch, 4) if run is map else 16  # lanes need many
         self._run = run
         self._can_cache: bool | None = None
 
@@ -122,7 +122,8 @@ class Chat:
         # Beside a longer question, so that the batch and its padding are tried too.
         copies = [self._asked(picture, [text, f"{text} {text}"]) for _ in range(min(self._batch, 2))]
         try:
-            self._fill_from_cache(copies)
+            for batch in self._batches(copies):
+                self._fill_from_cache(batch)
         except (TypeError, ValueError, RuntimeError, AttributeError, IndexError):
             return False
         allowed = max(1e-3, 32 * torch.finfo(self._model.dtype).eps)
@@ -189,7 +190,7 @@ class Chat:
 
 def _layout(value: Any) -> object:
     if not isinstance(value, Tensor):
-        return id(value)
+        return object()  # it can't be joined to another
     is_grid = value.ndim <= 2 and not value.is_floating_point()  # tokens, or a picture's rows and columns
     return value.shape, tuple(value.flatten().tolist()) if is_grid else None
 
