@@ -16,10 +16,9 @@ import numpy as np
 
 from ..schemas.errors import InputError, OptionError, SetupError
 from .interface import BadScores, ModelOptions
-from .plugin_parts import parts_of
+from .plugin_weights import file_hashes, plugin_weights_hash
 from .provenance import describe, full_path
 
-_LARGEST_ARRAY = 1 << 30  # bytes; a larger one, such as features mapped from disk, is sampled
 
 
 class PluginFailure(BadScores):
@@ -96,8 +95,8 @@ def plugin_provenance(model: str | object, plugin: Any, options: ModelOptions) -
         "plugin",
         options,
         precision=None,
-        code=_files_hash(sources),
-        weights=_weights_hash(plugin, options.checkpoint),
+        code="+".join(file_hashes(sources)) or None,
+        weights=plugin_weights_hash(plugin, options.checkpoint),
         settings=json.loads(json.dumps(settings, default=str)) or None,
     )
 
@@ -116,46 +115,3 @@ def _settings_hash(plugin: Any) -> str | None:
     return hashlib.sha256(repr(settings).encode()).hexdigest() if settings else None
 
 
-def _files_hash(paths: list[str | None]) -> str | None:
-    digests = []
-    for path in paths:
-        if path and os.path.isfile(path):
-            with open(path, "rb") as file:
-                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return "+".join(digests) or None
-
-
-def _weights_hash(plugin: Any, checkpoint: str | None) -> str | None:
-    """Of the networks and arrays that the plug-in holds, or else of the checkpoint's files."""
-    hashes: list[str | None] = []
-    if (torch := sys.modules.get("torch")) and (networks := parts_of(plugin, torch.nn.Module)):
-        from .weights import weights_hash
-
-        hashes.append(weights_hash(torch.nn.ModuleList(networks)))
-    elif checkpoint is not None:
-        below = sorted(Path(checkpoint).rglob("*")) if os.path.isdir(checkpoint) else []
-        # Hidden files are those of a version control system or a download, and change by themselves.
-        files = [
-            str(path)
-            for path in below
-            if not re.search(r"(^|/)(\.|__pycache__)", path.relative_to(checkpoint).as_posix())
-        ]
-        hashes.append(_files_hash([checkpoint, *files]))
-    hashes += map(
-        _array_hash, parts_of(plugin, (np.ndarray, *([torch.Tensor] if torch else [])), state=False)
-    )
-    found = list(filter(None, hashes))
-    if len(found) == 1 and "+" not in found[0]:
-        return found[0]
-    return hashlib.sha256("+".join(found).encode()).hexdigest() if found else None
-
-
-def _array_hash(array: Any) -> str | None:
-    if not isinstance(array, np.ndarray):
-        from .weights import tensor_bytes
-
-        return hashlib.sha256(tensor_bytes(array)).hexdigest()
-    if array.dtype.hasobject:
-        return None
-    sample = np.atleast_1d(array)[:: 1 + array.nbytes // _LARGEST_ARRAY]
-    return hashlib.sha256(np.ascontiguousarray(sample).view(np.uint8).data).hexdigest()

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..models.interface import ModelOptions
 from ..models.loading import check_model, load_model
+from ..models.plugin_weights import keeping_identity
 from ..storage.pictures import ImageFolders, StrPath
 from .notes import caveats
 from .run import Summary
@@ -59,7 +60,7 @@ def score(
     scorer = load_model(model, options)
     provenance = work.provenance(scorer.provenance)
     sitting = Sitting(scorer, work.inputs.load, work.questionnaire(provenance), work.skips, on_message)
-    with run.claim(provenance, "{}-of-{}".format(*part) if part else None):
+    with run.claim(provenance, "{}-of-{}".format(*part) if part else None), keeping_identity(model):
         own = shard_rows(work.rows, *part) if part else work.rows
         stored = StoredScores(run, own, work.inputs, sitting)
         left = stored.lacking(own)

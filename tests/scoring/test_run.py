@@ -126,6 +126,21 @@ def test_weights_that_no_hash_reaches_are_caught_by_scoring_again(folder):
         score(folder, model(1.01))
 
 
+def test_a_plugins_own_cache_is_no_change_of_weights_and_one_changed_weight_is(folder):
+    class Caching(ColourEncoders):
+        def encode_images(self, images):
+            self.features = super().encode_images(images)
+            return self.features
+
+    model = Caching()
+    model.table = np.zeros(1000)
+    for shard in ("0/2", "1/2", None):
+        score(folder, model, shard=shard)
+    model.table[500] = 1
+    with pytest.raises(OptionError, match="weights was"):
+        score(folder, model)
+
+
 def test_rounding_that_depends_on_the_batch_does_not_stop_a_resume(folder):
     class Rounding:
         def score(self, images, captions):
