@@ -5,20 +5,16 @@ import importlib
 import inspect
 import json
 import os
-import re
 import sys
 import traceback
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 from ..schemas.errors import InputError, OptionError, SetupError
 from .interface import BadScores, ModelOptions
 from .plugin_weights import file_hashes, plugin_weights_hash
 from .provenance import describe, full_path
-
 
 
 class PluginFailure(BadScores):
@@ -113,5 +109,3 @@ def _settings_hash(plugin: Any) -> str | None:
         if not key.startswith("_") and isinstance(value, str | int | float | os.PathLike)
     )
     return hashlib.sha256(repr(settings).encode()).hexdigest() if settings else None
-
-

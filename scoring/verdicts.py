@@ -11,7 +11,9 @@ class Judge:
         self.tie_points = tie_points
         # A score near 0 among scores of both signs is a sum of larger terms, and has their rounding.
         # One among probabilities is exact.
-        self._least_size = float(np.median(np.abs(scores))) if scores.min(initial=0) < 0 < scores.max(initial=0) else 0.0
+        self._least_size = (
+            float(np.median(np.abs(scores))) if scores.min(initial=0) < 0 < scores.max(initial=0) else 0.0
+        )
 
     def signs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """1 where the first is higher, -1 where it is lower and 0 for a tie. Lines of a matrix are summed."""
