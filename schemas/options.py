@@ -26,7 +26,7 @@ class Recipe:
     embedder: str = EMBEDDER
     flip: bool = True
     incomplete: tuple[str, ...] = ()  # sources that are not taken to list every instance
-    min_scene_match: float = 0.3
+    min_scene_match: float = 0.33
     pictures: bool = False  # whether `--images` was given
     picture_encoder: str = PICTURE_ENCODER
     check_labels: str | None = None

@@ -30,8 +30,8 @@ class SlotKind:
         return self.slot in ("subject", "object") and not self.exchanged_with
 
 
-# "a photo with a *cat* in it"
-THING = SlotKind(7, "a photo with {subject_article}{subject} in it", "subject")
+# "a picture containing a *cat*"
+THING = SlotKind(7, "a picture containing {subject_article}{subject}", "subject", agreement="article")
 # "*cat* on a table"
 SUBJECT = SlotKind(0, _RELATION, "subject", agreement="number")
 # "man riding a *horse*"

@@ -50,6 +50,23 @@ def settings():
     )
 
 
+def lay_out(facts, given):
+    """A box for each name in some split facts."""
+    boxes = {}
+
+    def place(name, beside=None, offset=(0, 0)):
+        x, y = (beside or _CORNERS[len(boxes) % len(_CORNERS)])[:2]
+        return boxes.setdefault(name, given.get(name, (x + offset[0], y + offset[1], _SIDE, _SIDE)))
+
+    for fact in facts:
+        if len(fact) < 3:
+            place(fact[-1])
+        else:
+            offset = next((o for ends, o in _OFFSETS.items() if fact[-2].lower().endswith(ends)), (90, 0))
+            place(fact[-1], place(fact[0]), offset)
+    return boxes
+
+
 def pairs(text):
     return [tuple(" ".join(word.split()) for word in item.split("/")) for item in text.split(",")]
 
@@ -93,27 +110,18 @@ class Annotations:
 
     def vg(self, *facts, boxes=None, coco_id=None):
         number = len(self.files["vg/image_data.json"]) + 1
-        things, relations = {}, []
-
-        def named(name, beside=None, offset=(0, 0)):
-            x, y = (beside["x"], beside["y"]) if beside else _CORNERS[len(things) % len(_CORNERS)]
-            box = (boxes or {}).get(name, (x + offset[0], y + offset[1], _SIDE, _SIDE))
-            new = thing(name.partition("#")[0], box, object_id=number * 1000 + len(things), attributes=[])
-            return things.setdefault(name, new)
-
+        facts = [fact.split("|") for fact in facts]
+        things = {
+            name: thing(name.partition("#")[0], box, object_id=number * 1000 + n, attributes=[])
+            for n, (name, box) in enumerate(lay_out(facts, boxes or {}).items())
+        }
+        relations = []
         for fact in facts:
-            match fact.split("|"):
-                case [name]:
-                    named(name)
+            match fact:
                 case [attribute, name]:
-                    named(name)["attributes"].append(attribute)
+                    things[name]["attributes"].append(attribute)
                 case [subject, predicate, other]:
-                    offset = next(
-                        (o for ends, o in _OFFSETS.items() if predicate.lower().endswith(ends)), (90, 0)
-                    )
-                    relations.append(
-                        relation(first := named(subject), predicate, named(other, first, offset))
-                    )
+                    relations.append(relation(things[subject], predicate, things[other]))
         self.files["vg/image_data.json"].append(image(number, WIDTH, HEIGHT, coco_id=coco_id))
         self.files["vg/attributes.json"].append({"image_id": number, "attributes": list(things.values())})
         self.files["vg/relationships.json"].append({"image_id": number, "relationships": relations})
@@ -122,7 +130,9 @@ class Annotations:
     def vaw(self, name, held=(), denied=(), photo=None):
         photo = photo or self.vg()
         number = photo.rpartition("/")[2].removesuffix(".jpg")
-        self.files["vaw/val.json"].append(instance(number, name, held, denied))
+        self.files["vaw/val.json"].append(
+            instance(number, name, held, denied) | {"instance_bbox": [*_CORNERS[0], _SIDE, _SIDE]}
+        )
         return photo
 
     def hake(self, *interactions, coco_id=None):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from vlfoil.transforms.cells import CELL_COLUMNS, object_cells
 
-from .inputs import Annotations, buckets, settings
+from .inputs import Annotations, buckets
 
 pytestmark = pytest.mark.usefixtures("embedded")
 
@@ -26,23 +26,23 @@ CASES = [
     ([around(660, 270)], None, "small", "mid"),
     ([around(661, 270)], None, "small", "margin"),
     ([around(120, 90)], None, "small", "mid"),
-    ([(688, 508, 200, 200)], (688, 508, 32, 32), "small", "margin"),
-    ([(-100, -100, 196, 196)], (0, 0, 96, 96), "medium", "margin"),
+    ([(688, 508, 40, 40)], (688, 508, 32, 32), "small", "margin"),
+    ([(-20, -20, 116, 116)], (0, 0, 96, 96), "medium", "margin"),
     ([around(360, 270), (0, 0, 100, 100)], (0, 0, 100, 100), "large", "margin"),
-    ([(700, 0, 300, 300), around(360, 270, 90, 90)], around(360, 270, 90, 90), "medium", "center"),
+    ([(650, 0, 120, 110), around(360, 270, 90, 90)], around(360, 270, 90, 90), "medium", "center"),
 ]
 
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     data, photos = Annotations(), []
-    for (boxes, *_), ending in zip(CASES, settings(), strict=False):
+    for boxes, *_ in CASES:
         for name in ("toaster", "dog"):
             instances = {f"{name}#{n}": box for n, box in enumerate(boxes)}
-            photo = data.vg(f"{name}#0|{ending}", *instances, boxes=instances)
+            photo = data.vg(*instances, boxes=instances)
         photos.append(photo)
     for name in ("toaster", "dog"):
-        outside = data.vg(f"{name}|near|tower", boxes={name: (800, 10, 50, 50)})
+        outside = data.vg(name, boxes={name: (800, 10, 50, 50)})
     return data.build(tmp_path_factory.mktemp("geometry")), photos, outside
 
 

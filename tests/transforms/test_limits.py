@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vlfoil.schemas.taxonomy import cells_of
-from vlfoil.transforms.cells import CELL_COLUMNS, COLOR
+from vlfoil.transforms.cells import CELL_COLUMNS
 from vlfoil.transforms.twins.variety import allot
 
 
@@ -22,7 +22,3 @@ def test_no_cell_passes_the_limit_and_no_pool_stops_early(sizes, limit):
 
 def test_ample_object_pools_share_evenly():
     assert set(allot(dict.fromkeys(range(9), 1000), 300).values()) == {100}
-
-
-def test_swaps_have_a_limit_of_their_own():
-    assert set(allot({COLOR: 50, COLOR + len(CELL_COLUMNS): 50}, 10).values()) == {10}

@@ -4,6 +4,9 @@ from itertools import cycle
 
 import pytest
 
+from vlfoil.transforms.vocabulary.lexicon.words import Role
+from vlfoil.transforms.vocabulary.reading import read_word
+
 from .inputs import SAMPLERS, Annotations, pairs, settings
 
 pytestmark = pytest.mark.usefixtures("embedded")
@@ -84,12 +87,27 @@ def built(request, tmp_path_factory):
         role, frame, pair = case
         frame = f"{{}}|{next(endings)}" if role == "noun" else frame
         photos[case] = [data.vg(frame.format(word)) for word in pair]
-    for fact in ("red|apple", "green|apple", "zebra|under|bridge", "toaster|under|bridge"):
+    for fact in (
+        "red|apple",
+        "green|apple",
+        "pink|drum",
+        "grey|drum",
+        "zebra|under|bridge",
+        "toaster|under|bridge",
+    ):
         data.vg(fact)
     return data.build(tmp_path_factory.mktemp("never"), **SAMPLERS[request.param]), photos
 
 
-def test_the_input_gives_other_rows(built):
+def spelled(role, label):
+    """As a row would have it: "wears" is "wearing", and "grey" is "gray"."""
+    word = read_word(Role[role.upper()], label)
+    return word.text if word else label
+
+
+def test_the_input_gives_other_rows_in_the_spelling_that_is_compared(built):
+    assert (spelled("attribute", "grey"), spelled("predicate", "wears")) == ("gray", "wearing")
+    assert ("pink", spelled("attribute", "grey")) in built[0].words()
     assert {("red", "green"), ("zebra", "toaster")} <= built[0].words()
 
 
@@ -102,6 +120,6 @@ def test_words_that_may_both_be_true_never_replace_each_other(built, role, frame
         for case, images in photos.items()
         if case[:2] == (role, frame)
         for photo, other in zip(images, case[2][::-1], strict=True)
-        for row in corpus.where(photo, aspect=aspect, replacement=other)
+        for row in corpus.where(photo, aspect=aspect, replacement=spelled(role, other))
     ]
     assert not found, "; ".join(found)

@@ -105,7 +105,7 @@ class Captions:
             (attribute, piece("link", "synonym"), subject),
             (attribute, link, piece("subject", "synonym")),
             (attribute & (link != "baby"), subject, relative, quality),
-            (thing, pl.lit("a picture that shows"), piece("subject", "article") + subject),
+            (thing, pl.lit("a photo that shows"), piece("subject", "article") + subject),
             (both, piece("other"), target, pl.lit("and"), link, subject),
         ]
         return [pl.when(applies).then(pl.concat_str(pieces, separator=" ")) for applies, *pieces in methods]

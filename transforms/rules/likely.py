@@ -8,11 +8,13 @@ import numpy as np
 from ..arrays import holds
 from ..cells import COLOR, MATERIAL
 from ..scenes.cooccurrence import EVERYWHERE, Cooccurrence
-from ..slot_kinds import OBJECT
+from ..slot_kinds import OBJECT, THING
 from ..vocabulary.lexicon.words import Trait
 from ..vocabulary.table import NO_WORD
 from .candidates import Candidates
 from .rule import rule
+
+_SELDOM, _MANY_PHOTOS = 3, 100
 
 
 @rule("likely")
@@ -31,6 +33,18 @@ def mixed(c: Candidates) -> np.ndarray:
     """Such a thing is mostly of several colours or materials: "blue sky", "metal bus"."""
     colours = (c["cell"] == COLOR) & c.has("subject", Trait.MULTICOLORED)
     return colours | (c["cell"] == MATERIAL) & c.has("subject", Trait.COMPOSITE)
+
+
+@rule("likely")
+def seldom_named(c: Candidates) -> np.ndarray:
+    """Of 100 or more photos, fewer than three have this free-text noun, so annotators mostly pass over it or
+    call it something else: "a picture containing a power line"."""
+    contents = c.slots.contents
+    seldom = (contents.photos_holding[c.vocabulary.general(c.replacement)] < _SELDOM) & (
+        len(contents) >= _MANY_PHOTOS
+    )
+    free_text = ~c.vocabulary.has(c.replacement, Trait.TRUSTED)
+    return c.where(c.are(THING) & seldom & free_text, lambda nouns: nouns.guessed)
 
 
 @rule("likely")

@@ -45,6 +45,7 @@ THINGS = (
     visibility.no_box,
     visibility.hard_to_make_out,
     visibility.too_small_to_name,
+    visibility.inconspicuous,
     visibility.too_small_to_see,
     labels.imitation,
     layout.against_the_boxes,
@@ -67,7 +68,7 @@ IN_CONTEXT = (labels.against_the_interaction,)
 COUNTED = (singling_out.comes_in_numbers,)
 # A replacement by itself. That of a twin is the other row's true word, so slots can be judged ahead.
 REPLACEMENT = (likely.passed_over,)
-REPLACEMENT_COUNTED = (compatible.verb_on_no_scale, likely.often_nearby)
+REPLACEMENT_COUNTED = (compatible.verb_on_no_scale, likely.seldom_named, likely.often_nearby)
 # The two words, and then, at more cost, the replacement against the photo's other labels.
 PAIR_OF_NOUNS = (
     excluded.excluded_pair,

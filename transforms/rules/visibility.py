@@ -5,7 +5,8 @@ import numpy as np
 from ...schemas.facts import Fact, Mark
 from ..arrays import marked
 from ..cells import MATERIAL, NO_CELL, SIZE, SPATIAL, STATE
-from ..slot_kinds import ATTRIBUTE, OBJECT, SUBJECT
+from ..scenes.photos import Things
+from ..slot_kinds import ATTRIBUTE, OBJECT, SUBJECT, THING
 from ..vocabulary.lexicon.words import Trait
 from .candidates import Candidates
 from .rule import rule
@@ -15,6 +16,7 @@ SEEN = 0.003
 _DESCRIBED = 0.01  # for its colour or action
 _PLACED, _PLACED_UNLISTED = 0.015, 0.03
 _JUDGED = 0.02  # for its material or state
+_AMONG_MANY, _BUSY = 0.01, 5
 _SLIVER = 0.15  # of the picture's side: the least that shows of a thing which the frame cuts
 # The least that a reader can name, in the pixels of the size cells.
 _LEAST_AREA, _LEAST_SIDE = 400, 12
@@ -55,6 +57,16 @@ def too_small_to_name(c: Candidates) -> np.ndarray:
 
 
 @rule("ungroundable")
+def inconspicuous(c: Candidates) -> np.ndarray:
+    """Nothing in the caption says where to look, and in a photo of over five things this one covers under
+    1%, or 2% at the frame: "a picture containing a spoon" of a busy kitchen."""
+    things = c.scenes.things
+    busy = np.bincount(things.view)[things.view] > _BUSY
+    lost = busy & (things.share < np.where(_slivers(things), _JUDGED, _AMONG_MANY))
+    return c.are(THING) & lost[c["subject_thing"]]
+
+
+@rule("ungroundable")
 def too_small_to_see(c: Candidates) -> np.ndarray:
     """A thing covers under 0.3% of the picture, or 1% where its colour or action is asked: a far-off "man
     holding a phone"."""
@@ -76,8 +88,8 @@ def too_small_to_judge(c: Candidates) -> np.ndarray:
 
 @rule("ungroundable")
 def too_small_to_place(c: Candidates) -> np.ndarray:
-    """A thing whose place is asked covers under 1.5% of the picture, or 3% where there may be others like
-    it: "handbag to the left of a book" across a square."""
+    """A thing whose place is asked covers under 1.5% of the picture, or 3% where there may be others
+    like it: "handbag to the left of a book" across a square."""
     least = np.where(c.scenes.all_listed, _PLACED, _PLACED_UNLISTED)
     return (c["cell"] == SPATIAL) & c.of_either_thing(c.scenes.things.share < least)
 
@@ -86,6 +98,9 @@ def too_small_to_place(c: Candidates) -> np.ndarray:
 def mostly_out_of_frame(c: Candidates) -> np.ndarray:
     """The frame leaves only a sliver of a thing whose place is asked: the "refrigerator" that
     is an edge of its door."""
-    low, high = np.hsplit(c.scenes.things.edges, 2)
-    sliver = ((low < _AT_THE_FRAME) | (high > 1 - _AT_THE_FRAME)) & (high - low < _SLIVER)
-    return (c["cell"] == SPATIAL) & c.of_either_thing(sliver.any(1))
+    return (c["cell"] == SPATIAL) & c.of_either_thing(_slivers(c.scenes.things))
+
+
+def _slivers(things: Things) -> np.ndarray:
+    low, high = np.hsplit(things.edges, 2)
+    return (((low < _AT_THE_FRAME) | (high > 1 - _AT_THE_FRAME)) & (high - low < _SLIVER)).any(1)

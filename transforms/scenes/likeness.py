@@ -11,9 +11,9 @@ from .slots import Slots
 
 _SCALE = 1024
 FULL_MATCH = _SCALE**2  # the product of a vector with itself, nearly
-_LOOKS = 0.5  # the picture's share of a match, where the labels tell of the scene too
+_LOOKS = 0.75  # the picture's share of a match, where the labels tell of the scene too
 # The weight of what labels leave unsaid. Two photos that both have just a person are not much alike.
-_UNSAID = 4.0
+_UNSAID = 9.0
 
 
 class SceneVectors:

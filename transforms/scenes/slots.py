@@ -133,5 +133,7 @@ class Slots:
         shape = (form == Form.PLURAL) * by_kind(kind, lambda k: k.agreement == "number") + form * by_kind(
             kind, lambda k: k.agreement == "article"
         )
+        if "any_article" in self.rows.columns:
+            shape = shape * ~self["any_article"]
         small_numbers = ((kind.astype(np.int64) << 8 | self["cell"]) << 8 | shape) << 1 | self["train"]
         return mix(self["source"], small_numbers, *staying, swapped)

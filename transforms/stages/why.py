@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from ..arrays import frame
-from ..batches import Batch, Job, Note, Output, Shared, Tables
+from ..batches import Batch, Count, Job, Note, Output, Shared, Tables
 from ..captions.wording import Captions
 from ..rules.ledger import summed
 from ..rules.order import REASONS
@@ -40,6 +40,7 @@ def make_why(tables: Tables, job: Job, vocabulary: Shared, views: Shared) -> Ite
         stored["drops"] = (
             told.filter(pl.col("word").is_in(labels["word"].implode())).sort(pl.all()).to_arrow()
         )
+    yield from (Count("drops", reason.drop, 0) for reason in REASONS.values())  # so that every key is there
     yield Batch("why", 0, stored)
     if unread := labels.filter(pl.col("word").is_null(), role="noun")["label"].head(_NAMED).to_list():
         yield Note(

@@ -6,7 +6,7 @@ import polars as pl
 from ..arrays import Lists, first_of_each, marked
 from ..hashing import mix
 from ..scenes.slots import Slots
-from ..slot_kinds import PREDICATE, by_kind
+from ..slot_kinds import ARGUMENT_SWAP, PREDICATE, THING
 from ..vocabulary.lexicon.words import Trait
 
 
@@ -16,16 +16,14 @@ def back_off(slots: Slots) -> Slots:
     - "boy feeding a goat" becomes "person feeding a goat";
     - "round coffee table" becomes "round table";
     - "cat sitting on a bench" becomes "cat on a bench";
-    - "fence behind a man" becomes "person in front of a fence".
+    - "fence behind a man" becomes "person in front of a fence";
+    - a listed class may meet one that takes another article, or "corn" could never pair with "waterhemp".
     """
     v, words = slots.vocabulary, {name: slots[name] for name in ("subject", "link", "object")}
     # "Man hugging a boy" says more than "person hugging a person".
     two_people = v.has(words["subject"], Trait.PERSON) & v.has(words["object"], Trait.PERSON)
-    stays = {name: slots.in_column[name] | two_people & (name != "link") for name in words}
-    swaps = by_kind(slots["slot_kind"], lambda kind: kind.edit == "swap")
-    stays = {
-        name: fixed & ~swaps | (name == "link") & swaps | two_people & swaps for name, fixed in stays.items()
-    }
+    stays = {name: _is_slot(slots, name) | two_people & (name != "link") for name in words}
+    stays["link"] = stays["link"] | slots.are(ARGUMENT_SWAP)
     subject, link, target = (
         np.where(stays[name], word, v.words.back_off[word]) for name, word in words.items()
     )
@@ -37,6 +35,7 @@ def back_off(slots: Slots) -> Slots:
         "subject": np.where(turned, target, subject),
         "link": np.where(turned, v.words.converse[link], link),
         "object": np.where(turned, subject, target),
+        "any_article": slots.are(THING) & slots.contents.lists_every(slots["photo"], slots.word),
     }
     if turned.any():
         owner, said = slots.said.flatten()
@@ -46,13 +45,18 @@ def back_off(slots: Slots) -> Slots:
     return slots.with_rows(slots.rows.with_columns(**columns))
 
 
+def _is_slot(slots: Slots, column: str) -> np.ndarray:
+    """A swap's nouns are both in both twins, so they may give way together."""
+    return slots.in_column[column] & ~slots.are(ARGUMENT_SWAP)
+
+
 def meeting_key(slots: Slots) -> np.ndarray:
     """Equal for slots that can be twins, as they are or in their plainer captions."""
     v, around = slots.vocabulary, np.zeros(len(slots), np.uint64)
-    is_swap = by_kind(slots["slot_kind"], lambda kind: kind.edit == "swap")
     for name in ("subject", "link", "object"):
-        staying = ~slots.in_column[name] | is_swap & (name != "link")
-        around += v.words.key[v.words.back_off[slots[name]]] * staying  # a sum, as a caption may turn round
+        around += v.words.key[v.words.back_off[slots[name]]] * ~_is_slot(
+            slots, name
+        )  # a sum, as a caption may turn round
     return mix(around, slots["cell"], slots["source"])
 
 
@@ -62,6 +66,6 @@ def second_chance(slots: Slots, matched: np.ndarray) -> tuple[Slots, np.ndarray]
     first = marked(
         len(slots), first_of_each(plain.identity ^ plain["source"], ~taken, plain["view"], slots.caption)
     )
-    changed = np.isin(plain.group, plain.group[(plain.caption != slots.caption) & ~taken])
+    changed = np.isin(plain.group, plain.group[(plain.group != slots.group) & ~taken])
     kept = first & ~taken & changed
     return plain.only(kept), np.flatnonzero(kept)

@@ -238,4 +238,7 @@ def read_noun(name: str, uses: int = 1, trust: Trust = Trust.FREE_TEXT) -> Readi
         hints += [hint for token in plain for hint in _token_hints(token)]
     if not word and (compound := _lemma(" ".join(plain[-2:]))):
         hints.append(_noun(compound, compound))
-    return Reading(word, tuple(hint for hint in hints if hint != word))
+    hints = [hint for hint in hints if hint != word]
+    return Reading(
+        word._replace(traits=word.traits | Trait.TRUSTED) if word and trust else word, tuple(hints)
+    )

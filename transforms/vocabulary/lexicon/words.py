@@ -18,6 +18,7 @@ class Trait(enum.IntFlag):
     OWN = enum.auto()  # a field's own word: a name that WordNet lacks, or an attribute of `words.json`
 
     # Of nouns. `data/nouns.toml` explains the classes.
+    TRUSTED = enum.auto()  # a user or a list of classes gave it
     PERSON = enum.auto()
     MAYBE_PERSON = enum.auto()  # "boxer", "pitcher"
     ANIMAL = enum.auto()
