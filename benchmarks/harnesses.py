@@ -136,8 +136,8 @@ def compare(bench: Bench, corpus: Path, arguments: argparse.Namespace) -> None:
     table = [[name, *_figures(rows, outcome, start_ups[_family(name)])] for name, outcome in outcomes.items()]
     headers = ["Program", "Rows", "Twins", "Rows/s", "Past start-up", "Per CPU s", "Start-up", "Memory"]
     print_table(headers, table, title=f"{rows:,} rows")
-    reach = _TOLERANCE + reference.summary.ties / rows
-    if astray := [name for name, own in outcomes.items() if abs(own.accuracy - outcomes[_OWN].accuracy) > reach]:
+    wanted, reach = outcomes[_OWN].accuracy, _TOLERANCE + reference.summary.ties / rows
+    if astray := [name for name, outcome in outcomes.items() if abs(outcome.accuracy - wanted) > reach]:
         sys.exit(f"Over half a point from vlfoil: {'; '.join(astray)}.")
 
 
