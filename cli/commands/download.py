@@ -5,17 +5,10 @@ import shlex
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from ...download import PUBLISHED
-
-    fetched = {
-        name: [one.rough_bytes for one in source.pictures if one.source == name]
-        for name, source in PUBLISHED.items()
-    }
-    sizes = ", ".join(f"{name} {sum(parts) / 1e9:.2g} GB" for name, parts in fetched.items() if parts)
     add = parser.add_argument
     add("data", metavar="DATA", help="folder for the annotation files")
-    add("--sources", metavar="NAMES", help=f"with commas (default: {','.join(PUBLISHED)})")
-    add("--images", metavar="DIR", help=f"also fetch the pictures to here ({sizes})")
+    add("--sources", metavar="NAMES", help="with commas, such as coco or vg,vaw (default: all)")
+    add("--images", metavar="DIR", help="also fetch the pictures to here (coco 0.8 GB, all 31 GB)")
     add("--hake-large", action="store_true", help="also fetch HAKE-Large, some of whose pictures are lost")
     add("--base-url", metavar="URL", help="a mirror that has each file at URL/<source>/<official name>")
 
