@@ -14,7 +14,7 @@ from .progress import LISTENER
 
 
 def collect_garbage_rarely() -> None:
-    """Imports and JSON make millions of lasting objects, which the collector would walk again and again."""
+    """Imports make millions of lasting objects, which the collector would walk again and again."""
     gc.set_threshold(200_000, 20, 100)
 
 
@@ -61,7 +61,7 @@ class _NoPandas:
 
 
 def keep_arrow_from_pandas() -> None:
-    """Arrow imports pandas if it can, at a cost of half a second and 50 MB. It tries only once."""
+    """Arrow imports pandas if it can, at a cost of 0.2 seconds and 30 MB. It tries only once."""
     import pyarrow as pa
 
     sys.meta_path.insert(0, _NoPandas)
