@@ -1,8 +1,8 @@
 """A few facts as the model that rules ask, with no Beam.
 
-A photo is written as facts between semicolons: "dog" (a thing), "red|apple" or "cat|on|table". One name is one
-thing, and "cat#2" is a second cat. "cup@10,20,30,40" gives a box, in a picture of 720 by 540; else a thing gets
-a large one that lies as its relation says. "!cat,dog" says that the photo lists every cat and dog.
+A photo is facts between semicolons: "dog" (a thing), "red|apple" or "cat|on|table". One name is one thing,
+and "cat#2" is a second cat. "cup@10,20,30,40" gives a box, in a picture of 720 by 540; else a thing gets a
+large one that lies as its relation says. "!cat,dog" says that the photo lists every cat and dog.
 """
 
 from collections import defaultdict
@@ -18,7 +18,7 @@ from vlfoil.transforms.rules.candidates import Candidates
 from vlfoil.transforms.rules.ledger import Ledger
 from vlfoil.transforms.scenes.condense import condense
 from vlfoil.transforms.scenes.cooccurrence import Cooccurrences, count_cooccurrences, tally
-from vlfoil.transforms.scenes.extraction import for_sampling, link_slots, noun_slots
+from vlfoil.transforms.scenes.extraction import for_sampling, in_context, link_slots, noun_slots
 from vlfoil.transforms.scenes.model import Scenes
 from vlfoil.transforms.sources import Tally
 from vlfoil.transforms.sources.table import FactTable, image_table
@@ -95,7 +95,10 @@ class World:
 
     def look(self, **more_tables):
         self.scenes = Scenes({**self.tables, **more_tables}, self.vocabulary, self.job)
-        self.links, self.nouns = for_sampling(link_slots(self.scenes)), for_sampling(noun_slots(self.scenes))
+        self.links, self.nouns = (
+            for_sampling(in_context(link_slots(self.scenes))),
+            for_sampling(noun_slots(self.scenes)),
+        )
         tallies = gathered(tally(self.scenes, Ledger().screened(self.links, order.LABELS)))["tallies"]
         self.counted = Cooccurrences(count_cooccurrences(tallies, self.scenes.contents), self.vocabulary)
 

@@ -13,7 +13,7 @@ from vlfoil.transforms.slot_kinds import ATTRIBUTE, OBJECT, PART_STATE, PREDICAT
 
 from .scenes import World, facts_of
 
-# A rule, a kind of slot, and two cases. A case is a photo, then ": " and the slot's word, then any replacement.
+# A rule, a kind of slot, and two cases, each as "photo: word" or "photo: word/replacement".
 CASES = [
     ("unreadable", ATTRIBUTE, "red|it: red", "red|kettle: red"),
     ("unreadable", THING, "girafe: ", "giraffe: giraffe"),
@@ -40,6 +40,13 @@ CASES = [
         "spoon@9,9,50,50; cat: spoon",
     ),
     ("seldom_named", THING, "gondola: gondola", "kite: kite"),
+    ("backdrop", THING, "!dining table; dining table: dining table", "!bench; bench: bench"),
+    (
+        "part_of_a_thing",
+        THING,
+        "!keyboard; cat; laptop; keyboard#2@0,0,1,1: cat/keyboard",
+        "!keyboard; cat; drum: cat/keyboard",
+    ),
     ("too_small_to_see", ATTRIBUTE, "red|mug@9,9,60,60: red", "red|mug@9,9,65,65: red"),
     ("too_small_to_see", SUBJECT, "man|holding|phone@9,9,25,25: man", "man@9,9,25,25|holding|kite: man"),
     ("too_small_to_judge", ATTRIBUTE, "metal|pail@9,9,80,80: metal", "red|pail@9,9,80,80: red"),
@@ -161,9 +168,9 @@ OWN_TESTS = {
     "against_the_pixels",
     "against_the_checker",
 }
-_COMPANY = """anchor barrel cannon drum guitar kettle ladder mailbox piano sled telescope tractor trumpet violin wagon
-camel donkey goose otter pumpkin radish lemon hammer wrench toaster blender bicycle canoe helmet vase
-zebra giraffe rabbit turtle carrot banana laptop scissors"""
+_COMPANY = """anchor barrel cannon drum guitar kettle ladder mailbox piano sled telescope tractor trumpet
+violin wagon camel donkey goose otter pumpkin radish lemon hammer wrench toaster blender bicycle canoe helmet
+vase zebra giraffe rabbit turtle carrot banana laptop scissors"""
 # What the rules that count learn from.
 COUNTED = [
     *(f"window; window#2; cat#{n}" for n in range(12)),

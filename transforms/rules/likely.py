@@ -71,18 +71,13 @@ def noun_goes_along(c: Candidates) -> np.ndarray:
 
 @rule("likely")
 def implied(c: Candidates) -> np.ndarray:
-    """The false noun is a part of something pictured, or is in 30% of its photos: "keyboard" beside a
-    monitor."""
+    """The false noun is in 30% of the photos of something pictured: "mouse" beside a monitor."""
     v, expected = c.vocabulary, c.cooccurrences.of_nouns[Cooccurrence.EXPECTED]
 
     def by_the_photo(nouns: Candidates) -> np.ndarray:
-        general, concept = v.general(nouns.replacement), v.words.concept[nouns.replacement]
+        general = v.general(nouns.replacement)
         return nouns.any_in(
-            c.slots.pictured,
-            lambda held, at: (
-                holds(v.relations.has_part, held, concept[at])
-                | holds(expected, v.concepts.general[held], general[at])
-            ),
+            c.slots.pictured, lambda held, at: holds(expected, v.concepts.general[held], general[at])
         )
 
     return c.where(c.guessed, by_the_photo)

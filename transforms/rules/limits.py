@@ -2,7 +2,7 @@
 
 from .rule import Reason
 
-COMMON_CAPTION = Reason("common_caption", "surplus", "The caption has 1,000 slots in this cell already.")
+COMMON_CAPTION = Reason("common_caption", "surplus", "The caption has 400 slots in this cell already.")
 CROWDED_PHOTO = Reason(
     "crowded_photo",
     "surplus",

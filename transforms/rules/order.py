@@ -46,6 +46,7 @@ THINGS = (
     visibility.hard_to_make_out,
     visibility.too_small_to_name,
     visibility.inconspicuous,
+    visibility.backdrop,
     visibility.too_small_to_see,
     labels.imitation,
     layout.against_the_boxes,
@@ -80,6 +81,7 @@ PAIR_OF_NOUNS = (
     likely.noun_goes_along,
     evidence.no_evidence,
     present.pictured,
+    present.part_of_a_thing,
     likely.implied,
 )
 PAIR_OF_LINKS = (
@@ -91,6 +93,16 @@ PAIR_OF_LINKS = (
     likely.link_goes_along,
     evidence.no_evidence,
     present.said_of_such_a_thing,
+)
+# Those of them that need only the two words and the caption, unless a source has labelled the replacement false.
+BY_WORDS_ALONE = (
+    excluded.excluded_pair,
+    related.confused_classes,
+    related.related_nouns,
+    related.same_meaning,
+    compatible.can_hold_together,
+    likely.noun_goes_along,
+    likely.link_goes_along,
 )
 # Of each of two things, with the other's attribute.
 ATTRIBUTE_SWAP = (swaps.alike_things, swaps.not_opposites, *CAPTION, *ATTRIBUTES, *PAIR_OF_LINKS)

@@ -21,6 +21,14 @@ def pictured(c: Candidates) -> np.ndarray:
     return guessed | c.where(c.listed, lambda nouns: in_photo(nouns, v.relations.confused))
 
 
+@rule("likely")
+def part_of_a_thing(c: Candidates) -> np.ndarray:
+    """The false noun is a part of something pictured, which no source labels apart: a laptop's "keyboard"."""
+    v = c.vocabulary
+    concept = v.words.concept[c.replacement]
+    return c.any_in(c.slots.pictured, lambda held, at: holds(v.relations.has_part, held, concept[at]))
+
+
 @rule("present")
 def said_of_such_a_thing(c: Candidates) -> np.ndarray:
     """The false word, or one like it, is said of such a thing in the photo: "blue car" beside a navy one."""

@@ -61,8 +61,8 @@ def patch_of_background(c: Candidates) -> np.ndarray:
     return (
         c.are(ATTRIBUTE)
         & small
-        & c.has("subject", Trait.SCENERY)
-        & ~c["subject_listed"]
+        & c.has("subject", Trait.SCENERY | Trait.UNSEEN)
+        & ~c.scenes.all_listed[c["subject_thing"]]
         & ~c.has("link", Trait.OWN)
     )
 

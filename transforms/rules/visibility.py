@@ -67,6 +67,12 @@ def inconspicuous(c: Candidates) -> np.ndarray:
 
 
 @rule("ungroundable")
+def backdrop(c: Candidates) -> np.ndarray:
+    """The thing is a surface that shows only around what lies on it: COCO's "dining table" is any counter."""
+    return c.are(THING) & c.has("subject", Trait.SCENERY) & c.has("subject", Trait.MOUNT)
+
+
+@rule("ungroundable")
 def too_small_to_see(c: Candidates) -> np.ndarray:
     """A thing covers under 0.3% of the picture, or 1% where its colour or action is asked: a far-off "man
     holding a phone"."""
@@ -81,15 +87,15 @@ def too_small_to_see(c: Candidates) -> np.ndarray:
 
 @rule("ungroundable")
 def too_small_to_judge(c: Candidates) -> np.ndarray:
-    """A material or state is asked of a thing that covers under 2% of the picture: a distant "wooden post"."""
+    """A material or state is asked of a thing that covers under 2% of the picture: a far "wooden post"."""
     asked = ((c["cell"] == MATERIAL) | (c["cell"] == STATE)) & ~c.has("link", Trait.OWN)
     return asked & c.of_either_thing(c.scenes.things.share < _JUDGED)
 
 
 @rule("ungroundable")
 def too_small_to_place(c: Candidates) -> np.ndarray:
-    """A thing whose place is asked covers under 1.5% of the picture, or 3% where there may be others
-    like it: "handbag to the left of a book" across a square."""
+    """A thing whose place is asked covers under 1.5% of the picture, or 3% where there may be
+    others like it: "handbag to the left of a book" across a square."""
     least = np.where(c.scenes.all_listed, _PLACED, _PLACED_UNLISTED)
     return (c["cell"] == SPATIAL) & c.of_either_thing(c.scenes.things.share < least)
 

@@ -60,14 +60,20 @@ class Contents:
     def __len__(self) -> int:
         return len(self._source)
 
+    def rows_of(self, photos: np.ndarray) -> np.ndarray:
+        return self._index.find(photos)
+
+    def lists_any(self, photos: np.ndarray) -> np.ndarray:
+        return self._listed.lengths[self.rows_of(photos)] > 0
+
     def nouns(self, photos: np.ndarray) -> Lists:
-        return self._nouns.take(self._index.find(photos))
+        return self._nouns.take(self.rows_of(photos))
 
     def lists_every(self, photos: np.ndarray, words: np.ndarray) -> np.ndarray:
         """Whether some source lists every instance of each noun in its photo."""
         if not len(self._listed.values):
             return np.zeros(len(photos), bool)
-        v, (position, entry) = self.vocabulary, self._listed.take(self._index.find(photos)).flatten()
+        v, (position, entry) = self.vocabulary, self._listed.take(self.rows_of(photos)).flatten()
         found, class_list = np.zeros(len(entry), bool), (-1 - entry).astype(np.int64) << 32
         for concept in (v.synonym(words)[position], v.general(words)[position]):
             found |= (entry == concept) | (entry < 0) & contains(v.class_lists.members, class_list | concept)
@@ -104,9 +110,23 @@ class Contents:
         return held.astype(np.int32)
 
     @cached_property
+    def held(self) -> sparse.csr_array:
+        return self._held(self._nouns).astype(np.float32)
+
+    @cached_property
     def photos_holding(self) -> np.ndarray:
         """By general concept."""
-        return self._held(self._nouns).sum(0)
+        return np.bincount(self.held.indices, minlength=self.held.shape[1])
+
+    @cached_property
+    def rarity(self) -> np.ndarray:
+        """By general concept: its inverse document frequency."""
+        return np.log1p(len(self) / self.photos_holding.clip(1))
+
+    @cached_property
+    def label_weights(self) -> np.ndarray:
+        """By photo: the sum of its nouns' squared rarities."""
+        return self.held @ self.rarity**2
 
     @cached_property
     def _by_source(self) -> dict[int, tuple[sparse.csr_array, sparse.csr_array]]:

@@ -127,9 +127,7 @@ def _largest_of_noun(scenes: Scenes) -> np.ndarray:
     v, things = scenes.vocabulary, scenes.things
     noun = np.where(things.word == NO_WORD, -1 - things.label, v.synonym(things.word))
     keys, number = np.unique(things.view.astype(np.int64) << 32 | noun.astype(np.uint32), return_inverse=True)
-    best = first_of_each(
-        number, -np.nan_to_num(things.share), *things.box.T[:3], v.words.key[things.word], things.marks
-    )
+    best = first_of_each(number, -np.nan_to_num(things.share), things.key)
     largest = np.empty(len(keys), np.int32)
     largest[number[best]] = best
     return largest[number]
@@ -141,10 +139,8 @@ def for_sampling(slots: Slots) -> Slots:
     All get the `x`, `y`, `w` and `h` of the thing asked about, and `share`, that of the smaller thing named.
     A noun gets the `boxes` of all its instances. A link gets:
 
-    - `said`: the other words of its family that are said of such things;
     - `beside`: the attributes of its family that other things have;
     - `denied`: the attributes that VAW labels false of the instance;
-    - `echo`: whether a body part's state says again what the whole person does;
     - `subject_listed` and `object_listed`: whether a source lists every instance of the noun.
     """
     assert slots.scenes
@@ -167,6 +163,16 @@ def for_sampling(slots: Slots) -> Slots:
     return slots.with_rows(slots.rows.with_columns(**dict(zip(BOX, box.T, strict=True)), **columns))
 
 
+def in_context(links: Slots) -> Slots:
+    """Add `said`, the words of each link's family that are said of such things, and `echo`, whether a body
+    part's state says again what the whole person does."""
+    action = mix(links["photo"], links.vocabulary.words.concept[links["link"]], links["object"])
+    part = links.are(PART_STATE)
+    part[part] = contains(np.sort(action[links.are(PREDICATE) & (links["cell"] == ACTION)]), action[part])
+    said = said_of(links, links["subject_thing"], links["object_thing"])
+    return links.with_rows(links.rows.with_columns(said=said.column(), echo=part))
+
+
 def said_of(slots: Slots, subject: np.ndarray, target: np.ndarray) -> Lists:
     """The words of each link's family that its photo says of things like these."""
     assert slots.scenes
@@ -183,12 +189,9 @@ def _context(scenes: Scenes, slots: Slots) -> dict[str, np.ndarray | pl.Series]:
     owner, beside = scenes.claims.attributes_beside(
         photo[bearers], v.words.concept[slots["subject"][bearers]], slots["link"][bearers]
     ).flatten()
-    action = mix(photo, v.words.concept[slots["link"]], slots["object"])
     return {
-        "said": said_of(slots, subject, target).column(),
         "beside": Lists.distinct(bearers[owner], beside, len(slots)).column(),
         "denied": _denied(scenes, slots).column(),
-        "echo": slots.are(PART_STATE) & contains(np.sort(action[slots.are(PREDICATE)]), action),
         "subject_listed": scenes.all_listed[subject],
         "object_listed": scenes.all_listed[target] | (target == NOTHING),
     }
@@ -200,6 +203,8 @@ def _denied(scenes: Scenes, slots: Slots) -> Lists:
         scenes.instances.of_thing,
         scenes.photos.links.of(Fact.DENIAL),
     )
+    if not len(denials.fact):
+        return Lists.empty(len(slots))
     stated = pl.DataFrame(
         {"key": mix(instance[denials.subject], word[denials.word]), "word": word[denials.detail]}
     )
@@ -217,11 +222,12 @@ def _boxes_of_noun(scenes: Scenes, asked: np.ndarray) -> pl.Series:
     noun, members = scenes.instances.of_same_noun
     slot, thing = members.take(noun[asked]).flatten()
     foreign = things.view[thing] != things.view[asked[slot]]
-    known = np.sort(mix(slot[~foreign], instance[thing[~foreign]]))
-    kept = ~foreign | ~contains(known, mix(slot, instance[thing]))
+    key = slot << 32 | instance[thing]
+    kept = ~foreign
+    kept[foreign] = ~contains(np.sort(key[~foreign]), key[foreign])
     slot, thing = slot[kept], thing[kept]
     boxes = things.box[thing] * np.tile(things.frame[asked[slot]] / things.frame[thing], 2)
-    boxes = boxes[np.lexsort((*boxes.T, slot))]
+    boxes = boxes[np.argsort(slot.astype(np.uint64) << np.uint64(40) | things.key[thing] >> np.uint64(24))]
     offsets = np.r_[0, np.cumsum(np.bincount(slot, minlength=len(asked)))]
     return pl.Series(
         pa.LargeListArray.from_arrays(offsets, pa.FixedSizeListArray.from_arrays(boxes.ravel(), 4))

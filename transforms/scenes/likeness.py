@@ -5,7 +5,7 @@ The vectors hold whole numbers, so that a product is exact, and the same on any 
 
 import numpy as np
 
-from ..arrays import Lists
+from ..arrays import spread
 from ..hashing import mix
 from .slots import Slots
 
@@ -17,49 +17,51 @@ _UNSAID = 9.0
 
 
 class SceneVectors:
-    """`labels` are the general concepts beside each slot's own noun, rare ones with more of the `weights`."""
+    """A scene's labels are its photo's nouns but the slot's own. Rare ones weigh more."""
 
     def __init__(self, slots: Slots) -> None:
-        contents, v = slots.contents, slots.vocabulary
-        self._concept_keys, telling = v.concepts.key, contents.labels_tell_of_scenes(slots["source"])
+        self._contents = contents = slots.contents
+        telling = contents.labels_tell_of_scenes(slots["source"])
         self.known = telling | contents.has_looks
-        owner, concept = slots.pictured.flatten()
-        concept = v.concepts.general[concept]
-        other = ~slots.is_noun[owner] | (concept != v.general(slots.word)[owner])
-        self.labels = Lists.distinct(owner[other], concept[other], len(slots))
-
-        owner, concept = self.labels.flatten()
-        rarity = np.log1p(len(contents) / contents.photos_holding[concept])
-        length = np.sqrt(np.bincount(owner, rarity**2, len(slots)) + _UNSAID)
+        self._keys, self._photo = slots["photo"], contents.rows_of(slots["photo"])
+        self._own = np.where(slots.is_noun, slots.vocabulary.general(slots.word), -1)
+        others = contents.label_weights[self._photo] - slots.is_noun * contents.rarity[self._own] ** 2
         looks = np.where(telling, _LOOKS, 1.0) * contents.has_looks
-        self.weights = np.rint(rarity * (_SCALE * np.sqrt(1 - looks) / length)[owner]).astype(np.float32)
-        self._slots, self._looks_scale = slots, (_SCALE * np.sqrt(looks)).astype(np.float32)
-
-    def _labels_of(self, members: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        row, at = self.labels.take(members).positions()
-        return row, self.labels.values[at], self.weights[at]
+        self._label_scale = _SCALE * np.sqrt((1 - looks) / (others.round(3) + _UNSAID))
+        self._looks_scale = (_SCALE * np.sqrt(looks)).astype(np.float32)
 
     def _looks_of(self, members: np.ndarray) -> np.ndarray:
-        if not self._slots.contents.has_looks:
+        if not self._contents.has_looks:
             return np.empty((len(members), 0), np.float32)
-        return np.rint(
-            self._slots.contents.looks(self._slots["photo"][members]) * self._looks_scale[members, None]
-        )
+        return np.rint(self._contents.looks(self._keys[members]) * self._looks_scale[members, None])
 
     def dense(self, members: np.ndarray) -> np.ndarray:
         """Vectors for comparing these slots with each other. A label that only one has needs no column."""
-        row, concept, weight = self._labels_of(members)
+        held, photo = self._contents.held, self._photo[members]
+        row, at = spread(held.indptr[photo], held.indptr[photo + 1] - held.indptr[photo])
+        concept = held.indices[at]
         shared = np.bincount(concept) > 1
-        kept, vectors = shared[concept], np.zeros((len(members), np.count_nonzero(shared)), np.float32)
-        vectors[row[kept], (np.cumsum(shared) - 1)[concept[kept]]] = weight[kept]
-        return np.hstack([vectors, self._looks_of(members)])
+        kept = np.flatnonzero(shared[concept] & (concept != self._own[members][row]))
+        row, concept, looks = row[kept], concept[kept], self._looks_of(members)
+        columns = np.cumsum(shared) - 1 + looks.shape[1]
+        vectors = np.zeros((len(members), np.count_nonzero(shared) + looks.shape[1]), np.float32)
+        vectors[:, : looks.shape[1]] = looks
+        vectors[row, columns[concept]] = np.rint(
+            self._contents.rarity[concept] * self._label_scale[members][row]
+        )
+        return vectors
 
-    def side(self, members: np.ndarray, plane: int) -> np.ndarray:
-        """The side of a seeded plane on which each scene lies. Like scenes mostly lie on the same."""
+    def sides(self, members: np.ndarray, seed: int, planes: int) -> np.ndarray:
+        """The side of each of some seeded planes on which each scene lies. Like scenes mostly share it."""
 
         def signs(keys: np.ndarray) -> np.ndarray:
-            return (mix(keys, plane) >> np.uint64(63)).astype(np.float32) * 2 - 1
+            return (mix(keys, seed)[:, None] >> np.arange(planes, dtype=np.uint64) & np.uint64(1)).astype(
+                np.float32
+            ) * 2 - 1
 
-        (row, concept, weight), looks = self._labels_of(members), self._looks_of(members)
-        height = np.bincount(row, weight * signs(self._concept_keys)[concept], len(members))
-        return height + looks @ signs(np.arange(looks.shape[1])) > 0
+        contents, own, looks = self._contents, self._own[members], self._looks_of(members)
+        normals = signs(contents.vocabulary.concepts.key) * np.rint(16 * contents.rarity[:, None]).astype(
+            np.float32
+        )
+        labels = contents.held[self._photo[members]] @ normals - normals[own] * (own >= 0)[:, None]
+        return labels * (self._label_scale[members, None] / 16) + looks @ signs(np.arange(looks.shape[1])) > 0

@@ -23,7 +23,7 @@ def pick_replacements(
     for name, rules in (("links", order.PAIR_OF_LINKS), ("nouns", order.PAIR_OF_NOUNS)):
         if len(tables[name]):
             found += sampler.replacements(Slots(frame(tables[name]), v, contents_of(contents, v)), rules)
-    return _outputs(sampler, found, 0)
+    yield from _outputs(sampler, found, 0)
 
 
 def pick_swaps(tables: Tables, job: Job, vocabulary: Shared, contents: Shared) -> Iterator[Output]:

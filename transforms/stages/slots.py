@@ -11,7 +11,7 @@ from ..rules import order
 from ..rules.labels import repeated
 from ..rules.ledger import Ledger
 from ..scenes.cooccurrence import cooccurrences_of, tally
-from ..scenes.extraction import for_sampling, link_slots, noun_slots
+from ..scenes.extraction import for_sampling, in_context, link_slots, noun_slots
 from ..scenes.model import Scenes
 from ..scenes.photos import in_train
 from ..scenes.slots import Slots
@@ -59,15 +59,16 @@ def find_swaps(tables: Tables, job: Job, vocabulary: Shared, cooccurrences: Shar
 
 
 def _stated(links: Slots, ledger: Ledger) -> Slots:
-    """The links that make a caption. What goes with what is counted on these, seen well or not."""
-    return for_sampling(ledger.screened(links, (*order.LABELS, *order.CAPTION, *order.ATTRIBUTES)))
+    """The links that make a caption of things that can be seen. What goes with what is counted on these."""
+    return in_context(
+        ledger.screened(links, (*order.LABELS, *order.CAPTION, *order.ATTRIBUTES, *order.THINGS))
+    )
 
 
 def _sound(stated: Slots, ledger: Ledger) -> Slots:
     """Of a repeated fact, one that passes the other rules stays."""
-    return ledger.screened(
-        ledger.screened(stated, (*order.THINGS, *order.THINGS_OF_LINKS, *order.IN_CONTEXT)), [repeated]
-    )
+    sound = ledger.screened(stated, (*order.THINGS_OF_LINKS, *order.IN_CONTEXT))
+    return for_sampling(ledger.screened(sound, [repeated]))
 
 
 def _send(channel: str, job: Job, **named: Slots) -> Iterator[Batch]:

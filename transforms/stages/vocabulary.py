@@ -115,7 +115,9 @@ def _fillers(readings: Readings) -> list[int]:
     """The words that could fill a slot, and so need a vector. A slot's word may give way to a plainer one."""
     classes = {read.word for read in readings.labels if read.trust == Trust.CLASS}
     stated = {read.word for read in readings.labels} - {NO_WORD}
-    stated |= {readings.back_off[n] for n in stated}.union(range(len(STANDING_WORDS)))
+    stated |= {readings.back_off[n] for n in stated} | {
+        n for n, text in enumerate(STANDING_WORDS) if text != "person"
+    }
     return [n for n in sorted(stated) if n in classes or not readings.words[n].traits & Trait.UNSEEN]
 
 

@@ -1,6 +1,5 @@
 """Mirrored sampling: pair slots whose words can stand in for each other, the most alike scenes first."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +8,15 @@ import polars as pl
 from ..arrays import marked
 from ..hashing import mix
 from ..neighbours import Search
-from ..scenes.likeness import FULL_MATCH, SceneVectors
+from ..scenes.likeness import FULL_MATCH
 from ..scenes.slots import Slots
 from .proposals import EVERY_PAIR, Proposals, Proposer
+from .rivals import Passing, Rivals
 
 # No caption needs more rows than this in one cell, and so no key grows without bound.
-CAPTION_LIMIT = 1000
+CAPTION_LIMIT = 400
 _TURNS = 4
-
-# Given slots and their proposed twins, the positions of those that may take their twin's word.
-Passing = Callable[[np.ndarray, np.ndarray], np.ndarray]
+_FRUITFUL = 0.1  # the share of a group's free slots that a turn must pair, to be worth another
 
 
 class Twins(NamedTuple):
@@ -38,29 +36,27 @@ def over_the_limit(slots: Slots, seed: int) -> np.ndarray:
     )
 
 
-def find_twins(slots: Slots, seed: int, passing: Passing, search: Search) -> Twins:
-    """Each turn proposes twins for the free slots, and takes the best that pass both ways."""
+def find_twins(slots: Slots, seed: int, by_words: Passing, passing: Passing, search: Search) -> Twins:
+    """Each turn proposes twins for the free slots, and takes the best that pass both ways.
+
+    `by_words` judges by the two words alone, and `passing` by all that is known of the slots.
+    """
     keys, group = np.unique(slots.group, return_inverse=True)
-    scenes, taken = SceneVectors(slots), np.zeros(len(slots), bool)
-    proposer = Proposer(slots, group, scenes, seed, search)
+    rivals, taken = Rivals(slots, group, by_words), np.zeros(len(slots), bool)
+    proposer = Proposer(slots, group, rivals, seed, search)
     free = np.argsort(group, kind="stable")
     found = [Proposals(free[:0], free[:0], np.empty(0, np.float32), taken[:0])]
     for turn in range(_TURNS):
-        words = pl.DataFrame({"group": group[free], "word": slots.word[free]})
-        free = free[
-            words.select(pl.col("word").min().over("group") != pl.col("word").max().over("group"))
-            .to_series()
-            .to_numpy()
-        ]
+        free = free[rivals.among(free)]
         if not len(free):
             break
         sizes = np.bincount(group[free], minlength=len(keys))
         found.append(_best(proposer.propose(free, turn), proposer, sizes, passing, taken))
-        # Another turn is of use where the last found twins, and did not try every pair.
-        worthwhile = (sizes > EVERY_PAIR) & (marked(len(keys), group[found[-1].first]) | (turn == 0))
+        paired = 2 * np.bincount(group[found[-1].first], minlength=len(keys))
+        worthwhile = (sizes > EVERY_PAIR) & (paired >= _FRUITFUL * sizes)
         free = free[worthwhile[group[free]] & ~taken[free]]
     first, second, match, binding = (np.concatenate(column) for column in zip(*found, strict=True))
-    scene_match = np.where(scenes.known[first], (match / FULL_MATCH).clip(0, 1).round(3), np.nan)
+    scene_match = np.where(proposer.scenes.known[first], (match / FULL_MATCH).clip(0, 1).round(3), np.nan)
     return Twins(first, second, scene_match.astype(np.float32), binding)
 
 

@@ -1,24 +1,26 @@
-"""Propose twins: for each slot, those of its group in the most alike scenes, found with FAISS."""
+"""Propose twins: for each slot, its rivals in the most alike scenes, found with FAISS."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Lists
+from ..arrays import Lists, first_of_each
 from ..hashing import mix
 from ..neighbours import Search
 from ..scenes.likeness import FULL_MATCH, SceneVectors
 from ..scenes.slots import Slots
+from .rivals import Rivals
 
-# A group of up to so many slots tries every pair. A larger one is searched, in blocks that keep that linear.
-EVERY_PAIR, _BLOCK = 32, 512
-_LEAST_HITS, _HITS_OF_A_BLOCK = 8, 4096
-_PACKED = 96  # slots of small groups in one search
-_PLANES = 12  # that may split a group by its scenes; after them, hashes do
+# A group of up to so many slots tries every pair. A larger one is searched in blocks, which keeps that linear.
+EVERY_PAIR = 16
+_BLOCK_OF_NOUNS, _BLOCK_OF_LINKS = 384, 192
+_HITS = 8
+_PACKED = 128  # slots of small groups in one search
+_PLANES = 12  # that may split a group by its scenes; after them, the bits of a hash do
 # A GPU index can't filter its hits, so what rules a hit in or out is a part of the product.
-_DECISIVE = 4 * FULL_MATCH
-_TIE_BREAKERS = 16
+_BARRED, _BINDING = -4 * FULL_MATCH, FULL_MATCH // 2
+_TIE_BREAKERS = np.arange(0, 64, 4, dtype=np.uint64)
 
 
 class Proposals(NamedTuple):
@@ -29,98 +31,96 @@ class Proposals(NamedTuple):
 
 
 class Proposer:
-    def __init__(
-        self, slots: Slots, group: np.ndarray, scenes: SceneVectors, seed: int, search: Search
-    ) -> None:
-        self.slots, self.group, self.scenes, self.search = slots, group, scenes, search
-        self.seed, self.rank, self.beside = seed, slots.rank(seed), slots.lists("beside")
+    def __init__(self, slots: Slots, group: np.ndarray, rivals: Rivals, seed: int, search: Search) -> None:
+        self.slots, self.group, self.rivals, self.search = slots, group, rivals, search
+        self.scenes, self.seed, self.rank = SceneVectors(slots), seed, slots.rank(seed)
+        self._of_nouns, self._beside = bool(slots.is_noun.any()), slots.lists("beside")
 
     def propose(self, free: np.ndarray, turn: int) -> Proposals:
         """`free` is sorted by group. Each pair comes once."""
-        found = [self._search(block, hits, turn) for block, hits in self._blocks(free, turn)]
+        found = [self._search(block, exhaustive, turn) for block, exhaustive in self._blocks(free, turn)]
         first, second, match, binding = (np.concatenate(column) for column in zip(*found, strict=True))
         turned = self.rank[second] < self.rank[first]
         first, second = np.where(turned, second, first), np.where(turned, first, second)
-        once = np.unique(first << 32 | second, return_index=True)[1]
+        once = first_of_each(first << 32 | second)
         once = once[self.slots["photo"][first[once]] != self.slots["photo"][second[once]]]
         return Proposals(first[once], second[once], match[once], binding[once])
 
-    def _blocks(self, free: np.ndarray, turn: int) -> Iterator[tuple[np.ndarray, int]]:
-        """Slots to search among, with the hits to ask for."""
-        _, starts, sizes = np.unique(self.group[free], return_index=True, return_counts=True)
+    def _blocks(self, free: np.ndarray, turn: int) -> Iterator[tuple[np.ndarray, bool]]:
+        """Slots to search among, and whether they are whole small groups."""
+        _, sizes = np.unique(self.group[free], return_counts=True)
         small = sizes <= EVERY_PAIR
         members, ends = free[small.repeat(sizes)], np.cumsum(sizes[small])
-        for packed in np.split(members, ends[:-1][np.diff(ends // _PACKED) > 0]):
-            if len(packed):
-                yield packed, min(EVERY_PAIR, len(packed))
-        for start, size in zip(starts[~small].tolist(), sizes[~small].tolist(), strict=True):
-            for block in self._split(free[start : start + size], turn, 0):
-                yield block, min(len(block), max(_LEAST_HITS, _HITS_OF_A_BLOCK // len(block)))
-
-    def _split(self, members: np.ndarray, turn: int, depth: int) -> Iterator[np.ndarray]:
-        """A slot's block depends on that slot and the sizes alone, so a small change of input moves few."""
-        if len(members) <= _BLOCK:
-            yield from [members] if len(members) else []
-            return
-        plane = int(mix(np.array([self.seed]), turn, depth)[0])
-        side = (
-            self.scenes.side(members, plane)
-            if depth < _PLANES
-            else mix(self.rank[members], plane) % np.uint64(2) > 0
+        yield from (
+            (packed, True)
+            for packed in np.split(members, ends[:-1][np.diff(ends // _PACKED) > 0])
+            if len(packed)
         )
-        for half in (members[side], members[~side]):
-            yield from self._split(half, turn, depth + 1)
 
-    def _search(self, block: np.ndarray, hits: int, turn: int) -> Proposals:
-        words, word = np.unique(self.slots.word[block], return_inverse=True)
-        own_word, liking = _one_hot(word), self._liking(block, words, word)
-        own_group = _one_hot(np.unique(self.group[block], return_inverse=True)[1])
+        members, seed = free[~small.repeat(sizes)], int(mix(np.array([self.seed]), turn)[0])
+        hashed = mix(self.rank[members], seed)[:, None] >> np.arange(32, dtype=np.uint64) & np.uint64(1) > 0
+        sides = np.hstack([self.scenes.sides(members, seed, _PLANES), hashed])
+        # A slot's block depends on that slot and the sizes alone, so a small change of input moves few.
+        waiting = [(part, 0) for part in np.split(np.arange(len(members)), np.cumsum(sizes[~small])[:-1])]
+        while waiting:
+            part, depth = waiting.pop()
+            if len(part) > (_BLOCK_OF_NOUNS if self._of_nouns else _BLOCK_OF_LINKS):
+                waiting += [(part[sides[part, depth] == side], depth + 1) for side in (False, True)]
+            elif len(part):
+                yield members[part], False
+
+    def _search(self, block: np.ndarray, exhaustive: bool, turn: int) -> Proposals:
+        entries, member, entry, sizes = np.unique(self.rivals.entry[block], True, True, True)
+        group = self.group[block[member]]
+        rivals = self.rivals.of(entries) & (group[:, None] == group)
+        # Where a word has more slots than all its rivals, those do the asking.
+        asking = np.flatnonzero((exhaustive | (sizes <= rivals @ sizes))[entry])
+        if not len(asking):
+            return Proposals(block[:0], block[:0], np.empty(0, np.float32), np.empty(0, bool))
+
+        liking, own_entry = (
+            self._liking(block, self.slots.word[block[member]], rivals[entry], exhaustive),
+            np.eye(len(entries), dtype=np.float32)[entry],
+        )
         # Many scenes are equally alike. Small seeded numbers give each slot its own order among them.
-        noise = (
-            mix(self.rank[block], turn)[:, None] >> np.arange(0, 4 * _TIE_BREAKERS, 4, dtype=np.uint64)
-            & np.uint64(15)
-        ).astype(np.float32) * 2 - 15
-        scene = self.scenes.dense(block)
-        queries = np.hstack([scene, noise, liking, own_word, own_group * (_DECISIVE * 3 // 2)])
-        products, rows = self.search.top(
-            queries, np.hstack([scene, noise, own_word, liking, own_group]), hits
-        )
+        noise = (mix(self.rank[block], turn)[:, None] >> _TIE_BREAKERS & np.uint64(15)).astype(
+            np.float32
+        ) * 2 - 15
+        vectors = np.hstack([own_entry, liking, noise, self.scenes.dense(block)])
+        queries = vectors[asking]
+        queries[:, : 2 * len(entries)] = np.hstack([liking, own_entry])[asking]
+        hits = min(len(block), EVERY_PAIR if exhaustive else _HITS)
+        products, rows = self.search.top(queries, vectors, hits)
 
         # Which of several equal last hits an index gives depends on the device.
-        whole_group = np.bincount(own_group.argmax(1)).max() <= hits
-        first, place = np.nonzero(whole_group | (products > products[:, -1:]))
-        second = rows[first, place]
-        kept = (word[first] != word[second]) & (self.group[block[first]] == self.group[block[second]])
-        first, second, product = first[kept], second[kept], products[first[kept], place[kept]]
-        likings = liking[first, word[second]], liking[second, word[first]]
-        match = (
-            product - _DECISIVE * 3 // 2 - sum(likings) - np.einsum("ij,ij->i", noise[first], noise[second])
-        )
+        query, place = np.nonzero((products > _BARRED // 2) & (exhaustive | (products > products[:, -1:])))
+        first, second = asking[query], rows[query, place]
+        likings = liking[first, entry[second]], liking[second, entry[first]]
+        match = products[query, place] - sum(likings) - np.einsum("ij,ij->i", noise[first], noise[second])
         return Proposals(block[first], block[second], match, (likings[0] > 0) & (likings[1] > 0))
 
-    def _liking(self, block: np.ndarray, words: np.ndarray, word: np.ndarray) -> np.ndarray:
-        """By slot and word: below 0 for its own word and its photo's nouns, above for a binding word."""
-        liking = np.zeros((len(block), len(words)), np.float32)
-        _mark(liking, self.beside.take(block), words, FULL_MATCH // 2)
-        if self.slots.is_noun[block[0]]:
-            _mark(
-                liking,
-                self.slots.pictured.take(block),
-                self.slots.vocabulary.words.concept[words],
-                -_DECISIVE // 2,
+    def _liking(
+        self, block: np.ndarray, words: np.ndarray, rivals: np.ndarray, exhaustive: bool
+    ) -> np.ndarray:
+        """By slot and entry: far below 0 for no rival, and above 0 for an attribute that binds."""
+        liking = np.zeros(rivals.shape, np.float32)
+        if not self._of_nouns:
+            liking[_listed(self._beside.take(block), words)] = _BINDING
+        elif (
+            not exhaustive
+        ):  # the most alike scenes are the likeliest to hold the noun, and would use up the hits
+            liking[_listed(self.slots.pictured.take(block), self.slots.vocabulary.words.concept[words])] = (
+                _BARRED
             )
-        liking[np.arange(len(block)), word] = -_DECISIVE // 2
+        liking[~rivals] = _BARRED
         return liking
 
 
-def _mark(table: np.ndarray, lists: Lists, columns: np.ndarray, value: int) -> None:
-    """Set each row's cells whose column's item is in that row's list."""
-    row, item = lists.flatten()
-    order = np.argsort(columns)
-    column = order[np.searchsorted(columns, item, sorter=order).clip(max=len(columns) - 1)]
-    found = columns[column] == item
-    table[row[found], column[found]] = value
-
-
-def _one_hot(numbers: np.ndarray) -> np.ndarray:
-    return (numbers[:, None] == np.arange(numbers.max() + 1)).astype(np.float32)
+def _listed(lists: Lists, items: np.ndarray) -> np.ndarray:
+    """By row and item: whether the row's list holds it."""
+    row, held = lists.flatten()
+    column = np.full(max(items.max(), held.max(initial=0)) + 1, len(items))
+    column[items] = np.arange(len(items))
+    table = np.zeros((len(lists.lengths), len(items) + 1), bool)
+    table[row, column[held]] = True
+    return table[:, column[items]]

@@ -1,6 +1,7 @@
 """Give one partition's slots their replacements, by the recipe's way of sampling."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -99,9 +100,11 @@ class Sampler:
         def candidates(own: np.ndarray, other: np.ndarray) -> Candidates:
             return Candidates(slots, own, slots.word[other], self.counted, other)
 
-        twins = find_twins(
-            slots, self.seed, lambda *ends: self.ledger.passing(candidates(*ends), rules), self.search
-        )
+        def passing(rules: Sequence[Rule], own: np.ndarray, other: np.ndarray) -> np.ndarray:
+            return self.ledger.passing(candidates(own, other), rules)
+
+        by_words = [rule for rule in rules if rule in order.BY_WORDS_ALONE]
+        twins = find_twins(slots, self.seed, partial(passing, by_words), partial(passing, rules), self.search)
         both = candidates(np.r_[twins.first, twins.second], np.r_[twins.second, twins.first])
         rank = slots.rank(self.seed)
         unit, scene_match, binding = (
