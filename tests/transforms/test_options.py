@@ -32,7 +32,7 @@ def annotations():
     for size in ("large", "small") * 250:
         data.vg(f"{size}|apple")
     for (size, noun), _ in product(
-        [("long", "ladder"), ("short", "ladder"), ("tall", "bottle"), ("short", "bottle")], range(20)
+        [("long", "boat"), ("short", "boat"), ("tall", "bottle"), ("short", "bottle")], range(20)
     ):
         data.vg(f"{size}|{noun}")
     return data
@@ -136,7 +136,7 @@ def test_the_threshold_binds_only_rows_without_proof(build, default):
 
 
 def test_excluded_words_pairs_and_rows_are_left_out(build, default, tmp_path):
-    row = default.where(positive="long ladder")[0]
+    row = default.where(positive="long boat")[0]
     (tmp_path / "exclude.txt").write_text(f"Zebras\ngreen/red\ntowel\n{row['id']}\n")
     corpus = build(exclude=tmp_path / "exclude.txt")
     assert_whole_twins(corpus.rows)

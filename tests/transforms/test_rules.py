@@ -45,7 +45,7 @@ CASES = [
         "part_of_a_thing",
         THING,
         "!keyboard; cat; laptop; keyboard#2@0,0,1,1: cat/keyboard",
-        "!keyboard; cat; drum: cat/keyboard",
+        "!keyboard; cat; kite: cat/keyboard",
     ),
     ("too_small_to_see", ATTRIBUTE, "red|mug@9,9,60,60: red", "red|mug@9,9,65,65: red"),
     ("too_small_to_see", SUBJECT, "man|holding|phone@9,9,25,25: man", "man@9,9,25,25|holding|kite: man"),
@@ -149,8 +149,8 @@ CASES = [
     ),
     ("passed_over", THING, "piano; tree: piano/tree", "!tree; piano: piano/tree"),
     ("noun_goes_along", THING, "mortar: mortar/pestle", "!pestle; mortar: mortar/pestle"),
-    ("often_nearby", SUBJECT, "cat|near|easel: cat/palette", "cat|near|drum: cat/palette"),
-    ("implied", THING, "cat; easel: cat/palette", "cat; drum: cat/palette"),
+    ("often_nearby", SUBJECT, "cat|near|easel: cat/parrot", "cat|near|drum: cat/parrot"),
+    ("implied", THING, "cat; easel: cat/parrot", "cat; drum: cat/parrot"),
     ("link_goes_along", ATTRIBUTE, "pink|pennant: pink/green", "pink|pennant: pink/black"),
     ("alike_things", PREDICATE, "man|behind|boy: behind", "man|behind|goat: behind"),
     ("not_opposites", ATTRIBUTE, "gray|van; silver|drum: gray/silver", "gray|van: gray/red"),
@@ -175,7 +175,7 @@ vase zebra giraffe rabbit turtle carrot banana laptop scissors"""
 COUNTED = [
     *(f"window; window#2; cat#{n}" for n in range(12)),
     *["mortar; pestle"] * 4,
-    *(f"easel; palette; {other}" for other in _COMPANY.split()),
+    *(f"easel; parrot; {other}" for other in _COMPANY.split()),
     *["pink|pennant; green|pennant"] * 3,
     "black|bench; train; yellow|cab; big|pear",
 ]

@@ -94,7 +94,7 @@ PAIR_OF_LINKS = (
     evidence.no_evidence,
     present.said_of_such_a_thing,
 )
-# Those of them that need only the two words and the caption, unless a source has labelled the replacement false.
+# Those of them that need only the two words and the caption, unless a source labels the false one.
 BY_WORDS_ALONE = (
     excluded.excluded_pair,
     related.confused_classes,

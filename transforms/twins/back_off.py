@@ -17,7 +17,7 @@ def back_off(slots: Slots) -> Slots:
     - "round coffee table" becomes "round table";
     - "cat sitting on a bench" becomes "cat on a bench";
     - "fence behind a man" becomes "person in front of a fence";
-    - a listed class may meet one that takes another article, or "corn" could never pair with "waterhemp".
+    - a listed class may meet one that takes another article: "broccoli" and "a carrot".
     """
     v, words = slots.vocabulary, {name: slots[name] for name in ("subject", "link", "object")}
     # "Man hugging a boy" says more than "person hugging a person".
@@ -35,7 +35,7 @@ def back_off(slots: Slots) -> Slots:
         "subject": np.where(turned, target, subject),
         "link": np.where(turned, v.words.converse[link], link),
         "object": np.where(turned, subject, target),
-        "any_article": slots.are(THING) & slots.contents.lists_every(slots["photo"], slots.word),
+        "any_article": listed_alone(slots),
     }
     if turned.any():
         owner, said = slots.said.flatten()
@@ -43,6 +43,13 @@ def back_off(slots: Slots) -> Slots:
             slots.said.lengths, np.where(turned[owner], v.words.converse[said], said)
         ).column()
     return slots.with_rows(slots.rows.with_columns(**columns))
+
+
+def listed_alone(slots: Slots) -> np.ndarray:
+    """Slots of a listed class, in the caption that names nothing else."""
+    alone = slots.are(THING)
+    alone[alone] = slots.contents.lists_every(slots["photo"][alone], slots.word[alone])
+    return alone
 
 
 def _is_slot(slots: Slots, column: str) -> np.ndarray:

@@ -12,7 +12,7 @@ from ..scenes.likeness import FULL_MATCH, SceneVectors
 from ..scenes.slots import Slots
 from .rivals import Rivals
 
-# A group of up to so many slots tries every pair. A larger one is searched in blocks, which keeps that linear.
+# A group of up to so many slots tries every pair. A larger one is searched in blocks, in linear time.
 EVERY_PAIR = 16
 _BLOCK_OF_NOUNS, _BLOCK_OF_LINKS = 384, 192
 _HITS = 8

@@ -13,7 +13,7 @@ _MOST_WORDS = 1500  # of a group; their pairs grow with the square, so more are 
 
 
 class Rivals:
-    """An *entry* is one word in one group. A slot with labels that can overrule a guess has an entry apart."""
+    """An *entry* is one word in one group. Slots whose labels can overrule a guess have one apart."""
 
     def __init__(self, slots: Slots, group: np.ndarray, passing: Passing) -> None:
         informed = slots.contents.lists_any(slots["photo"]) & slots.is_noun | (slots.denied.lengths > 0)

@@ -18,7 +18,7 @@ from ..scenes.cooccurrence import Cooccurrences
 from ..scenes.slots import Slots
 from ..slot_kinds import ARGUMENT_SWAP, ATTRIBUTE_SWAP
 from . import drawn
-from .back_off import meeting_key, second_chance
+from .back_off import listed_alone, meeting_key, second_chance
 from .mirrored import find_twins, over_the_limit
 from .picks import lone_units, picks, with_flipped_twins
 
@@ -53,6 +53,9 @@ class Sampler:
             alone = (*order.CAPTION, *order.ATTRIBUTES, *order.REPLACEMENT_COUNTED)
             return [self._drawn(slots, (*alone, *rules))] if len(slots) else []
         slots = self.ledger.screened(slots, order.REPLACEMENT_COUNTED, self.counted)
+        # Where any scene is as good as another, none would be left over for a lone "corn" among weeds.
+        any_article = listed_alone(slots) & ~slots.contents.labels_tell_of_scenes(slots["source"])
+        slots = slots.with_rows(slots.rows.with_columns(any_article=any_article))
         return self._mirrored(slots, slots.vocabulary.words.converse[slots.word], rules)
 
     def swaps(self, slots: Slots) -> list[pl.DataFrame]:
