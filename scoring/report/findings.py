@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
+from ...schemas.taxonomy import SIZES
 from ..intervals import FULL_CELL, Estimate, pooled
-from ..metrics import Tally, group_rows
+from ..metrics import Hidden, Tally, group_rows
 from .objects import BY_LOCATION, BY_SIZE, held_equal
 from .runs import Model
-from .table import show
+from .table import CHANCE, show
 
 _SHOWN, _STRENGTHS_SHOWN = 5, 2
 _FEWEST_PHOTOS = 10
@@ -77,9 +78,7 @@ def opening(model: Model) -> Opening:
     if strong:
         listed = (f"{skill.words} ({skill.estimate.accuracy:.0%})" for skill in strong[:_STRENGTHS_SHOWN])
         remarks.append(f"It is surest at telling {' and '.join(listed)}.")
-    if painted := model.metrics.hidden.get("object"):
-        evidence = f"{_figure(painted.hidden)}, against {painted.whole.accuracy:.1%} with it"
-        remarks.append(f"With the object painted out, object rows score {evidence}.")
+    remarks += _painted_out(model.metrics.hidden)
     if skills and (few := [cell for cell, found in model.metrics.cells.items() if found.rows < FULL_CELL]):
         remarks.append(f"Too few rows to judge: {', '.join(few)}.")
     return Opening(failures, remarks)
@@ -158,6 +157,18 @@ def _drops(model: Model) -> Iterator[Finding]:
         ):
             points = f"{100 * drop.difference:.1f} points ({100 * drop.low:.1f} to {100 * drop.high:.1f})"
             yield Finding(claim, f"{points} on {drop.rows:,} rows, with source and noun held equal")
+
+
+def _painted_out(hidden: dict[str, Hidden]) -> Iterator[str]:
+    if both := hidden.get("object"):
+        yield f"With objects painted out: {_figure(both.hidden)}, against {both.whole.accuracy:.1%}."
+    for size in SIZES:
+        both = hidden.get(size)
+        if both and both.whole.rows >= FULL_CELL and both.hidden.low > CHANCE and both.drop.low <= 0:
+            yield (
+                f"Its score on {size} objects may come from the scene: {both.whole.accuracy:.1%} with the"
+                f" object, and {both.hidden.accuracy:.1%} without."
+            )
 
 
 def _figure(estimate: Estimate) -> str:

@@ -116,6 +116,16 @@ def test_painted_out_figures_stand_beside_whole_ones_without_rows_below_the_boun
     assert any(warning.startswith("2 of 6 object rows were kept below") for warning in done.warnings)
 
 
+def test_a_score_that_survives_painting_is_put_down_to_the_scene(tmp_path):
+    records = [*things(45, 5, "small"), *things(45, 5, "large")]
+    for n, record in enumerate(records):
+        right = record["right"] and (record["size"] == "small" or n % 2)
+        record |= {"hidden_positive_score": 1 if right else -1, "hidden_negative_score": 0}
+    assert [line for line in findings_of(tmp_path, *records) if "from the scene" in line] == [
+        "Its score on small objects may come from the scene: 90.0% with the object, and 90.0% without."
+    ]
+
+
 def test_screen_page_and_latex_carry_the_caveats(tmp_path, capsys):
     rows, checked = (
         scored_rows(*colours([True, False])),
