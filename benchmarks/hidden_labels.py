@@ -92,7 +92,7 @@ def count_true(rows, truths):
     """Errs against the corpus: a hidden word counts on any thing, or for VG's predicates on either end."""
     counts = defaultdict(Counter)
     for row in rows:
-        group = row["subset"] or row["aspect"]
+        group = "parts" if row["subset"] == "parts" else row["aspect"]
         claim = row["negative" if group == "attribute" else "replacement"]
         hidden = truths.get(row["image"], ())
         true = any(
