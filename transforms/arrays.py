@@ -1,16 +1,16 @@
 """Small tools for working on whole columns."""
 
-import io
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from numpy.typing import ArrayLike
 
-from .batches import Batch, Tables
+from .batches import Batch
+from .relations import holds as holds
 
 
 def frame(table: pa.Table) -> pl.DataFrame:
@@ -22,32 +22,27 @@ def route(channel: str, partitions: int, **frames: tuple[pl.DataFrame, np.ndarra
     pieces = {}
     for name, (rows, hashes) in frames.items():
         partition = (hashes % np.uint64(partitions)).astype(np.uint16)
-        bounds = np.r_[0, np.cumsum(np.bincount(partition, minlength=partitions))]
-        pieces[name] = (rows[np.argsort(partition, kind="stable")], bounds)
+        bounds = np.r_[0, np.cumsum(np.bincount(partition, minlength=partitions))].tolist()
+        pieces[name] = (rows[np.argsort(partition, kind="stable")].to_arrow(), bounds)
     for n in range(partitions):
-        sliced = {name: rows[int(at[n]) : int(at[n + 1])] for name, (rows, at) in pieces.items()}
+        sliced = {name: rows.slice(at[n], at[n + 1] - at[n]) for name, (rows, at) in pieces.items()}
         if any(len(rows) for rows in sliced.values()):
-            yield Batch(channel, n, {name: rows.to_arrow() for name, rows in sliced.items()})
+            yield Batch(channel, n, sliced)
 
 
-def pack(arrays: Mapping[str, np.ndarray]) -> Tables:
-    """Arrays of any shape, as a table."""
-    files = {name: io.BytesIO() for name in arrays}
-    for name, array in arrays.items():
-        np.save(files[name], array, allow_pickle=False)
-    contents = pa.array([file.getvalue() for file in files.values()], pa.large_binary())
-    return {"arrays": pa.table({"name": list(files), "npy": contents})}
+def pack(array: np.ndarray) -> pa.Table:
+    """An array of any shape, as a table."""
+    return pa.table({"values": array.ravel()}, metadata={"shape": json.dumps(array.shape)})
 
 
-def unpack(tables: Tables) -> dict[str, np.ndarray]:
-    stored = tables["arrays"]
-    return {str(name): np.load(io.BytesIO(npy.as_py())) for name, npy in zip(*stored.columns, strict=True)}
+def unpack(table: pa.Table) -> np.ndarray:
+    return table["values"].to_numpy().reshape(json.loads(table.schema.metadata[b"shape"]))
 
 
 def spread(starts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For runs of positions: the run that each position belongs to, and the position."""
     run = np.repeat(np.arange(len(lengths)), lengths)
-    return run, np.arange(len(run)) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+    return run, np.arange(len(run)) + (starts - np.cumsum(lengths) + lengths).take(run)
 
 
 @dataclass(frozen=True)
@@ -72,7 +67,7 @@ class Lists:
     def distinct(cls, rows: np.ndarray, values: np.ndarray, length: int) -> "Lists":
         """From (row, value) pairs in any order."""
         pairs = np.sort(rows.astype(np.int64) << 32 | values.astype(np.uint32))
-        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+        pairs = pairs.compress(_run_starts(pairs))
         return cls.sized(np.bincount(pairs >> 32, minlength=length), pairs.astype(np.int32))
 
     @classmethod
@@ -80,12 +75,12 @@ class Lists:
         return cls.sized(np.zeros(length, int), np.empty(0, np.int32))
 
     def take(self, rows: np.ndarray) -> "Lists":
-        return Lists(self.starts[rows], self.lengths[rows], self.values)
+        return Lists(self.starts.take(rows), self.lengths.take(rows), self.values)
 
     def flatten(self) -> tuple[np.ndarray, np.ndarray]:
         """Each item's row, and the item."""
         row, at = self.positions()
-        return row, self.values[at]
+        return row, self.values.take(at)
 
     def positions(self) -> tuple[np.ndarray, np.ndarray]:
         """Each item's row, and its place in `values`."""
@@ -93,31 +88,6 @@ class Lists:
 
     def column(self) -> pl.Series:
         return pl.Series(pa.LargeListArray.from_arrays(np.r_[0, np.cumsum(self.lengths)], self.flatten()[1]))
-
-
-def new_relation(size: int) -> np.ndarray:
-    """A square table of bits: which of `size` items stand in some relation to which."""
-    return np.zeros((size, (size + 7) // 8), np.uint8)
-
-
-def relate(relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
-    np.bitwise_or.at(relation, (first, second >> 3), (1 << (second & 7)).astype(np.uint8))
-
-
-def unrelate(relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
-    np.bitwise_and.at(relation, (first, second >> 3), ~(1 << (second & 7)).astype(np.uint8))
-
-
-def relate_all(relation: np.ndarray, firsts: ArrayLike, seconds: ArrayLike, holding: bool = True) -> None:
-    """Set, or clear, the bit of each of `firsts` with each of `seconds`."""
-    bits = np.packbits(marked(len(relation), np.asarray(seconds)), bitorder="little")
-    block = np.ix_(np.asarray(firsts), touched := np.flatnonzero(bits))
-    relation[block] = relation[block] | bits[touched] if holding else relation[block] & ~bits[touched]
-
-
-def holds(relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    byte = relation.ravel().take(first.astype(np.intp) * relation.shape[1] + (second >> 3))
-    return (byte >> (second.astype(np.uint8) & 7) & 1).view(bool)
 
 
 def contains(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -129,20 +99,29 @@ def contains(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def first_of_each(keys: np.ndarray, *order: np.ndarray) -> np.ndarray:
     """For each distinct key, the position that sorts first by the `order` columns."""
-    rows = pl.DataFrame({"key": keys}).with_row_index()
-    if order:
-        repeated = rows["key"].is_duplicated().to_numpy()
-        at = np.flatnonzero(repeated)
-        rows = rows[
-            np.r_[np.flatnonzero(~repeated), at[np.lexsort([column[at] for column in reversed(order)])]]
-        ]
-    return np.sort(rows.filter(pl.col("key").is_first_distinct())["index"].to_numpy())
+    at, settled = np.argsort(keys), []
+    for column in (*order, np.arange(len(keys))):
+        starts = np.flatnonzero(_run_starts(keys[at]))
+        sizes = np.diff(starts, append=len(at))
+        settled.append(at[starts.compress(sizes == 1)])
+        run, tied = spread(starts.compress(sizes > 1), sizes.compress(sizes > 1))
+        values = column[at[tied]]
+        least = np.minimum.reduceat(values, np.flatnonzero(_run_starts(run)))
+        at = at[tied.compress(values == least[run])]
+    return np.flatnonzero(marked(len(keys), np.concatenate([*settled, at])))
+
+
+def _run_starts(ordered: np.ndarray) -> np.ndarray:
+    starts = np.ones(len(ordered), bool)
+    starts[1:] = ordered[1:] != ordered[:-1]
+    return starts
 
 
 def pairs_within(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every two positions of a sorted array that have one value, the earlier first."""
-    positions = np.arange(len(groups))
-    return spread(positions + 1, np.searchsorted(groups, groups, "right") - positions - 1)
+    starts, following = _run_starts(groups), np.arange(1, len(groups) + 1)
+    ends = np.r_[np.flatnonzero(starts), len(groups)][np.cumsum(starts)]
+    return spread(following, ends - following)
 
 
 def components(size: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Exact cosine search with FAISS, on a GPU where there is one."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -25,9 +26,9 @@ def _gpu_resources() -> Any:
 def cosines(vectors: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The cosine of each pair of rows, in pieces that stay in the cache."""
     found = np.empty(len(first), np.float32)
-    for start in range(0, len(first), 1024):
-        piece = slice(start, start + 1024)
-        found[piece] = np.einsum("ij,ij->i", vectors[first[piece]], vectors[second[piece]])
+    for start in range(0, len(first), 256):
+        piece = slice(start, start + 256)
+        found[piece] = np.einsum("ij,ij->i", vectors.take(first[piece], 0), vectors.take(second[piece], 0))
     return found
 
 
@@ -39,6 +40,7 @@ class Search:
 
         kind, _, number = (device or "cuda").partition(":")
         self._gpu = int(number or 0) if kind == "cuda" and faiss.get_num_gpus() else None
+        faiss.cvar.distance_compute_blas_threshold = 0  # BLAS is the faster even for a few queries
         self.device = "cpu" if self._gpu is None else "gpu"
 
     def _index(self, vectors: np.ndarray) -> Any:
@@ -52,6 +54,10 @@ class Search:
 
     def top(self, queries: np.ndarray, vectors: np.ndarray, hits: int) -> tuple[np.ndarray, np.ndarray]:
         """For each query, its largest inner products and their rows."""
+        import faiss
+
+        if self._gpu is None:  # an index would copy the vectors
+            return faiss.knn(queries, vectors, hits, faiss.METRIC_INNER_PRODUCT)
         return self._index(vectors).search(queries, hits)
 
     def nearest(self, queries: np.ndarray, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -62,9 +68,8 @@ class Search:
         exact = np.einsum("ij,ikj->ik", queries, vectors[rows])
         return rows[np.arange(len(rows)), exact.argmax(1)], exact.max(1)
 
-    def near_pairs(self, vectors: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
-        """Every ordered pair of rows whose cosine is at least `least`."""
-        firsts, seconds = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
+    def near_pairs(self, vectors: np.ndarray, least: float) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Every ordered pair of rows whose cosine is at least `least`, some at a time."""
         for start in range(0, len(vectors), _BLOCK):
             block = vectors[start : start + _BLOCK]
             # Earlier blocks have met this one already.
@@ -82,7 +87,6 @@ class Search:
                 near = np.ones(len(first), bool)
                 near[doubtful] = cosines(vectors, first[doubtful], second[doubtful]) >= least
                 later = near & (first >= start + len(block))
-                firsts.append(np.r_[first[near], second[later]].astype(np.int32))
-                seconds.append(np.r_[second[near], first[later]].astype(np.int32))
+                yield first[near], second[near]
+                yield second[later], first[later]
                 queries, hits = queries[~complete], min(8 * hits, len(block))
-        return np.concatenate(firsts), np.concatenate(seconds)

@@ -12,7 +12,7 @@ def unit_vectors(count, seed=0):
 
 
 def assert_brute_force_agrees(vectors, least):
-    first, second = Search().near_pairs(vectors, least)
+    first, second = np.hstack([np.empty((2, 0), int), *Search().near_pairs(vectors, least)])
     found = np.zeros((len(vectors), len(vectors)), bool)
     found[first, second] = True
     assert found.sum() == len(first)

@@ -1,7 +1,7 @@
 """What a rule is asked about: slots, each with its own word or with one that is proposed in its place."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,7 @@ class Candidates:
     replacement: np.ndarray
     counted: Cooccurrences | None = None  # once the whole input has been counted
     twin: np.ndarray | None = None  # the slots from which the replacements come
+    _columns: dict[str, np.ndarray] = field(default_factory=dict, init=False)
 
     @classmethod
     def as_labelled(cls, slots: Slots, counted: Cooccurrences | None = None) -> "Candidates":
@@ -32,7 +33,9 @@ class Candidates:
         return len(self.index)
 
     def __getitem__(self, column: str) -> np.ndarray:
-        return self.slots[column][self.index]
+        if column not in self._columns:
+            self._columns[column] = self.slots[column][self.index]
+        return self._columns[column]
 
     def only(self, kept: np.ndarray) -> "Candidates":
         twin = None if self.twin is None else self.twin[kept]
@@ -48,7 +51,7 @@ class Candidates:
     def any_in(self, lists: Lists, test: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
         """Whether `test(items, positions)` holds of any item in the list of each candidate's slot."""
         position, items = lists.take(self.index).flatten()
-        return marked(len(self), position[test(items, position)])
+        return marked(len(self), position.compress(test(items, position)))
 
     def are(self, *kinds: SlotKind) -> np.ndarray:
         return by_kind(self["slot_kind"], lambda kind: kind in kinds)
@@ -62,7 +65,7 @@ class Candidates:
 
     def of_either_thing(self, by_thing: np.ndarray) -> np.ndarray:
         """Whether a mask over the `scenes`' things holds of one that the caption names."""
-        return by_thing[self["subject_thing"]] | by_thing[self["object_thing"]] & (
+        return by_thing.take(self["subject_thing"]) | by_thing.take(self["object_thing"]) & (
             self["object_thing"] != NOTHING
         )
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...schemas.facts import Fact
-from ..arrays import Lists, holds, spread
+from ..arrays import Lists
+from ..relations import holds
 from ..vocabulary.lexicon.words import Role
 from ..vocabulary.table import NO_WORD
 from .photos import NOTHING, Photos
@@ -37,18 +38,18 @@ class Claims:
         found.append((things.photo[bearer], concept[bearer], word, np.full(len(word), ANYTHING)))
 
         photo, subject, word, other = (np.concatenate(column) for column in zip(*found, strict=True))
-        key = self._key(photo, word)
-        order = np.argsort(key)
-        self._subject, self._word, self._other = subject[order], word[order], other[order]
-        self._sizes = np.bincount(key, minlength=len(photos) << _FAMILY_BITS)
-        self._starts = np.cumsum(self._sizes) - self._sizes
+        self._by_key = Lists.distinct(
+            self._key(photo, word), np.arange(len(word)), len(photos) << _FAMILY_BITS
+        )
+        self._subject, self._word, self._other = (
+            column.take(self._by_key.values) for column in (subject, word, other)
+        )
 
     def _key(self, photo: np.ndarray, word: np.ndarray) -> np.ndarray:
         return photo.astype(np.int64) << _FAMILY_BITS | self.vocabulary.words.family[word]
 
     def _of_family(self, photo: np.ndarray, word: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        wanted = self._key(photo, word)
-        return spread(self._starts[wanted], self._sizes[wanted])
+        return self._by_key.take(self._key(photo, word)).positions()
 
     def about(self, photo: np.ndarray, subject: np.ndarray, word: np.ndarray, other: np.ndarray) -> Lists:
         """For each claim: the words of its word's family that its photo says of things like its own."""
@@ -56,7 +57,7 @@ class Claims:
         kept = np.flatnonzero(holds(same, self._subject[claim], subject[asker]))
         asker, claim = asker[kept], claim[kept]
         open_ended = (self._other[claim] == ANYTHING) | (other[asker] == ANYTHING)
-        kept = open_ended | holds(same, self._other[claim].clip(0), other[asker].clip(0))
+        kept = np.flatnonzero(open_ended | holds(same, self._other[claim].clip(0), other[asker].clip(0)))
         return Lists.distinct(asker[kept], self._word[claim[kept]], len(photo))
 
     def attributes_beside(self, photo: np.ndarray, subject: np.ndarray, word: np.ndarray) -> Lists:

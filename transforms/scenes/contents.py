@@ -80,10 +80,12 @@ class Contents:
         return marked(len(photos), position[found])
 
     def labels_tell_of_scenes(self, sources: np.ndarray) -> np.ndarray:
+        return contains(self._telling_sources, sources)
+
+    @cached_property
+    def _telling_sources(self) -> np.ndarray:
         sums = frame(self._tables["sources"]).group_by("source").sum()
-        return np.isin(
-            sources, sums.filter(pl.col("telling") >= _TELLING * pl.col("photos"))["source"].to_numpy()
-        )
+        return sums.filter(pl.col("telling") >= _TELLING * pl.col("photos"))["source"].sort().to_numpy()
 
     @property
     def has_looks(self) -> bool:

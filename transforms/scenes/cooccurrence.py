@@ -7,10 +7,11 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from ..arrays import frame, new_relation, relate, route
+from ..arrays import Lists, frame, route
 from ..batches import Batch, Shared, Tables
 from ..cells import ACTION
 from ..hashing import HashIndex, mix
+from ..relations import Relation
 from ..vocabulary.table import Vocabulary
 from .contents import Contents
 from .model import Scenes
@@ -57,24 +58,25 @@ def _link_tallies(slots: Slots) -> Iterator[pl.DataFrame]:
         "second": np.r_[np.full(len(cases), _TOTAL, np.int32), second[differs]],
     }
     rows = pl.DataFrame(columns | {"source": slots["source"][row], "scope": v.general(slots.anchor[row])})
-    for scoped in (rows.cast({"scope": pl.Int32}), rows.with_columns(scope=pl.lit(EVERYWHERE, pl.Int32))):
-        yield scoped.group_by(pl.all()).agg(n=pl.len().cast(pl.Int32))
+    scoped = rows.group_by(pl.all()).agg(n=pl.len().cast(pl.Int32))
+    yield scoped
+    yield scoped.with_columns(scope=pl.lit(EVERYWHERE, pl.Int32)).group_by(pl.exclude("n")).sum()
 
 
 def _number_tallies(scenes: Scenes) -> pl.DataFrame:
     """By source and noun: the views that name it (`total`), and those that have several of it (`n`)."""
     things, instances = scenes.things, scenes.instances
-    columns = {
-        "view": things.view,
-        "source": scenes.photos.source_key[things.view],
-        "first": scenes.vocabulary.synonym(things.noun),
-    }
-    rows = pl.DataFrame(columns).with_columns(
-        instance=instances.of_thing, many=instances.many[instances.of_thing]
+    boxed = np.flatnonzero(things.boxed)
+    instance, view, noun = (
+        instances.of_thing[boxed],
+        things.view[boxed],
+        scenes.vocabulary.synonym(things.noun[boxed]),
     )
-    several = (pl.col("instance").min() != pl.col("instance").max()) | pl.col("many").any()
-    by_view = rows.filter(things.boxed).group_by("source", "view", "first").agg(n=several)
-    return by_view.group_by("source", "first").agg(pl.sum("n"), total=pl.len())
+    cases, case = np.unique(view.astype(np.int64) << 32 | noun, return_inverse=True)
+    several = Lists.distinct(case, instance, len(cases)).lengths > 1
+    several[case[instances.many[instance]]] = True
+    columns = {"source": scenes.photos.source_key[cases >> 32], "first": cases.astype(np.int32), "n": several}
+    return pl.DataFrame(columns).group_by("source", "first").agg(pl.sum("n"), total=pl.len())
 
 
 def tally(scenes: Scenes, links: Slots) -> Iterator[Batch]:
@@ -151,9 +153,10 @@ class Cooccurrences:
             if name not in _OF_TWO_NOUNS
         }
         # As relations between general concepts, which are faster to ask.
-        self.of_nouns = {name: new_relation(len(vocabulary.concepts.key)) for name in _OF_TWO_NOUNS}
-        for cooccurrence, relation in self.of_nouns.items():
-            relate(relation, *columns(cooccurrence, "first", "second"))
+        self.of_nouns = {
+            name: Relation.of_pairs(len(vocabulary.concepts.key), *columns(name, "first", "second"))
+            for name in _OF_TWO_NOUNS
+        }
 
     def hold(
         self,

@@ -226,8 +226,12 @@ def _boxes_of_noun(scenes: Scenes, asked: np.ndarray) -> pl.Series:
     kept = ~foreign
     kept[foreign] = ~contains(np.sort(key[~foreign]), key[foreign])
     slot, thing = slot[kept], thing[kept]
-    boxes = things.box[thing] * np.tile(things.frame[asked[slot]] / things.frame[thing], 2)
-    boxes = boxes[np.argsort(slot.astype(np.uint64) << np.uint64(40) | things.key[thing] >> np.uint64(24))]
+    boxes = things.box.take(thing, 0) * np.tile(
+        things.frame.take(asked[slot], 0) / things.frame.take(thing, 0), 2
+    )
+    boxes = boxes.take(
+        np.argsort(slot.astype(np.uint64) << np.uint64(40) | things.key[thing] >> np.uint64(24)), 0
+    )
     offsets = np.r_[0, np.cumsum(np.bincount(slot, minlength=len(asked)))]
     return pl.Series(
         pa.LargeListArray.from_arrays(offsets, pa.FixedSizeListArray.from_arrays(boxes.ravel(), 4))

@@ -18,10 +18,10 @@ def overlap(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 class TwoBoxes:
-    """A subject's box and an object's."""
+    """A subject's box and an object's. They are held by column, as NumPy is slow along short rows."""
 
     def __init__(self, subject: np.ndarray, target: np.ndarray) -> None:
-        self.subject, self.target = subject, target
+        self.subject, self.target = subject, target = np.asfortranarray(subject), np.asfortranarray(target)
         self.sides = (subject[:, 2:] - subject[:, :2], target[:, 2:] - target[:, :2])
         self.areas = tuple(sides[:, 0] * sides[:, 1] for sides in self.sides)
         # How far they overlap along each axis; below 0, the gap between them.

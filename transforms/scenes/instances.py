@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from ...schemas.facts import Fact, Mark
-from ..arrays import Lists, components, holds, marked, pairs_within, spread
+from ..arrays import Lists, components, marked, pairs_within, spread
+from ..relations import holds
 from ..vocabulary.lexicon.words import Trait
 from ..vocabulary.table import NO_WORD
 from .geometry import overlap

@@ -5,7 +5,7 @@ The vectors hold whole numbers, so that a product is exact, and the same on any 
 
 import numpy as np
 
-from ..arrays import spread
+from ..arrays import marked, spread
 from ..hashing import mix
 from .slots import Slots
 
@@ -35,18 +35,25 @@ class SceneVectors:
             return np.empty((len(members), 0), np.float32)
         return np.rint(self._contents.looks(self._keys[members]) * self._looks_scale[members, None])
 
-    def dense(self, members: np.ndarray) -> np.ndarray:
-        """Vectors for comparing these slots with each other. A label that only one has needs no column."""
+    def dense(self, members: np.ndarray, asking: np.ndarray, spare: int) -> np.ndarray:
+        """Vectors for comparing some of these slots with all of them, after `spare` columns of zeros.
+
+        A label needs a column only if one of those `asking` has it, and another slot too.
+        """
         held, photo = self._contents.held, self._photo[members]
         row, at = spread(held.indptr[photo], held.indptr[photo + 1] - held.indptr[photo])
-        concept = held.indices[at]
-        shared = np.bincount(concept) > 1
-        kept = np.flatnonzero(shared[concept] & (concept != self._own[members][row]))
+        concept = held.indices[at].astype(np.intp)
+        others = concept != self._own[members][row]
+        shared = np.bincount(concept, others) > 1
+        shared &= marked(len(shared), concept.compress(marked(len(members), asking)[row]))
+        kept = np.flatnonzero(shared[concept] & others)
         row, concept, looks = row[kept], concept[kept], self._looks_of(members)
-        columns = np.cumsum(shared) - 1 + looks.shape[1]
-        vectors = np.zeros((len(members), np.count_nonzero(shared) + looks.shape[1]), np.float32)
-        vectors[:, : looks.shape[1]] = looks
-        vectors[row, columns[concept]] = np.rint(
+        labels, start = np.flatnonzero(shared), spare + looks.shape[1]
+        column = np.empty(len(shared), np.intp)
+        column[labels] = start + np.arange(len(labels))
+        vectors = np.zeros((len(members), start + len(labels)), np.float32)
+        vectors[:, spare:start] = looks
+        vectors[row, column[concept]] = np.rint(
             self._contents.rarity[concept] * self._label_scale[members][row]
         )
         return vectors

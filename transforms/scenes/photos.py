@@ -71,7 +71,7 @@ class Links:
     detail: np.ndarray  # of a denial, the denied attribute; of a body part's state, the part
 
     def of(self, *facts: Fact) -> "Links":
-        rows = np.flatnonzero(np.isin(np.arange(len(Fact)), facts)[self.fact])
+        rows = np.flatnonzero(np.isin(np.arange(len(Fact)), facts).take(self.fact))
         return Links(
             self.fact[rows], self.subject[rows], self.word[rows], self.object[rows], self.detail[rows]
         )
@@ -115,7 +115,7 @@ class Photos:
         view, label = self._view_index.find(rows["view"].to_numpy()), labels.find(rows["name"].to_numpy())
         box, size = (
             rows.select(BOX).to_numpy(),
-            self.views.select("width", "height").to_numpy().astype(np.float32)[view],
+            self.views.select("width", "height").to_numpy().astype(np.float32).T.take(view, 1).T,
         )
         # A reader could not cut the boxes of a picture whose size it did not know.
         inside = np.minimum(box[:, 2:] + np.minimum(box[:, :2], 0), size - np.maximum(box[:, :2], 0))

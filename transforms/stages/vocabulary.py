@@ -16,11 +16,12 @@ from ..neighbours import Search
 from ..vocabulary.banned import banned_pairs, banned_words, matched_entries
 from ..vocabulary.classes import classify, labelled_terms
 from ..vocabulary.glossary import glossary
-from ..vocabulary.lexical_relations import Pairs, Stated, find_lexical_relations
+from ..vocabulary.lexical_relations import tabulate
 from ..vocabulary.lexicon import scales
 from ..vocabulary.lexicon.nouns import Trust
 from ..vocabulary.lexicon.senses import noun_senses
 from ..vocabulary.lexicon.words import Role, Trait, Word
+from ..vocabulary.marks import Pairs, Stated, find_marks
 from ..vocabulary.reading import Readings
 from ..vocabulary.table import (
     NO_WORD,
@@ -50,7 +51,9 @@ def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Ou
     labelled = labelled_terms(job.words)
     embeddings = Embeddings(encoders, [*labelled, *noun_concepts, *(words[n].text for n in fillers)])
     vector_row = np.full(len(words), -1, np.int32)
-    vector_row[fillers] = np.arange(len(fillers))
+    vector_row[fillers] = [embeddings.rows[words[n].text] for n in fillers]
+    concept_row = np.full(len(concepts), -1, np.int32)
+    concept_row[nouns] = [embeddings.rows[text] for text in noun_concepts]
 
     cell = np.array(
         [(SPATIAL if w.spatial else ACTION) if w.role == Role.PREDICATE else NO_CELL for w in words], np.int8
@@ -91,14 +94,14 @@ def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Ou
             vector_row=vector_row,
         ),
         described,
-        find_lexical_relations(concepts, nouns, embeddings.of(list(noun_concepts)), stated, search),
+        tabulate(find_marks(concepts, stated), concept_row, embeddings.vectors, search),
         WordPairs(
             contrast=scales.contrasts(list(dict.fromkeys(word.meaning for word in words))),
             aliases=np.unique(pair_keys(*_word_pairs(readings, Role.PREDICATE, job.words.predicate_aliases))),
             banned=banned_pairs(readings, job.exclusions),
         ),
         _class_lists(frame(tables["classes"]), labels, described.synonym[concept]),
-        vectors=embeddings.of([words[n].text for n in fillers]),
+        vectors=embeddings.vectors,
         threshold=job.recipe.threshold,
         spelling=pl.DataFrame([spell(word) for word in words], SPELLING, orient="row"),
     )

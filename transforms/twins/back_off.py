@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from ..arrays import Lists, first_of_each, marked
+from ..arrays import Lists, contains, first_of_each, marked
 from ..hashing import mix
 from ..scenes.slots import Slots
 from ..slot_kinds import ARGUMENT_SWAP, PREDICATE, THING
@@ -73,6 +73,6 @@ def second_chance(slots: Slots, matched: np.ndarray) -> tuple[Slots, np.ndarray]
     first = marked(
         len(slots), first_of_each(plain.identity ^ plain["source"], ~taken, plain["view"], slots.caption)
     )
-    changed = np.isin(plain.group, plain.group[(plain.group != slots.group) & ~taken])
+    changed = contains(np.sort(plain.group[(plain.group != slots.group) & ~taken]), plain.group)
     kept = first & ~taken & changed
     return plain.only(kept), np.flatnonzero(kept)

@@ -78,17 +78,12 @@ class Proposer:
         if not len(asking):
             return Proposals(block[:0], block[:0], np.empty(0, np.float32), np.empty(0, bool))
 
-        liking, own_entry = (
-            self._liking(block, self.slots.word[block[member]], rivals[entry], exhaustive),
-            np.eye(len(entries), dtype=np.float32)[entry],
-        )
+        liking = self._liking(block, self.slots.word[block[member]], rivals.take(entry, 0), exhaustive)
         # Many scenes are equally alike. Small seeded numbers give each slot its own order among them.
         noise = (mix(self.rank[block], turn)[:, None] >> _TIE_BREAKERS & np.uint64(15)).astype(
             np.float32
         ) * 2 - 15
-        vectors = np.hstack([own_entry, liking, noise, self.scenes.dense(block)])
-        queries = vectors[asking]
-        queries[:, : 2 * len(entries)] = np.hstack([liking, own_entry])[asking]
+        queries, vectors = self._vectors(block, asking, entry, liking, noise)
         hits = min(len(block), EVERY_PAIR if exhaustive else _HITS)
         products, rows = self.search.top(queries, vectors, hits)
 
@@ -96,31 +91,47 @@ class Proposer:
         query, place = np.nonzero((products > _BARRED // 2) & (exhaustive | (products > products[:, -1:])))
         first, second = asking[query], rows[query, place]
         likings = liking[first, entry[second]], liking[second, entry[first]]
-        match = products[query, place] - sum(likings) - np.einsum("ij,ij->i", noise[first], noise[second])
+        match = (
+            products[query, place]
+            - sum(likings)
+            - np.einsum("ij,ij->i", noise.take(first, 0), noise.take(second, 0))
+        )
         return Proposals(block[first], block[second], match, (likings[0] > 0) & (likings[1] > 0))
+
+    def _vectors(
+        self, block: np.ndarray, asking: np.ndarray, entry: np.ndarray, liking: np.ndarray, noise: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Queries and vectors whose product adds each one's liking for the other's entry to their match."""
+        entries, (askers, asker) = liking.shape[1], np.unique(entry[asking], return_inverse=True)
+        end = entries + len(askers)
+        vectors = self.scenes.dense(block, asking, end + noise.shape[1])
+        vectors[:, end : end + noise.shape[1]] = noise
+        queries = vectors.take(asking, 0)
+        queries[:, :entries], vectors[:, entries:end] = liking.take(asking, 0), liking.take(askers, 1)
+        queries[np.arange(len(asking)), entries + asker] = vectors[np.arange(len(block)), entry] = 1
+        return queries, vectors
 
     def _liking(
         self, block: np.ndarray, words: np.ndarray, rivals: np.ndarray, exhaustive: bool
     ) -> np.ndarray:
         """By slot and entry: far below 0 for no rival, and above 0 for an attribute that binds."""
-        liking = np.zeros(rivals.shape, np.float32)
         if not self._of_nouns:
-            liking[_listed(self._beside.take(block), words)] = _BINDING
-        elif (
+            liking = _listed(self._beside.take(block), words) * np.float32(_BINDING)
+            return np.where(rivals, liking, np.float32(_BARRED))
+        if (
             not exhaustive
         ):  # the most alike scenes are the likeliest to hold the noun, and would use up the hits
-            liking[_listed(self.slots.pictured.take(block), self.slots.vocabulary.words.concept[words])] = (
-                _BARRED
+            rivals = rivals & ~_listed(
+                self.slots.pictured.take(block), self.slots.vocabulary.words.concept[words]
             )
-        liking[~rivals] = _BARRED
-        return liking
+        return ~rivals * np.float32(_BARRED)
 
 
 def _listed(lists: Lists, items: np.ndarray) -> np.ndarray:
     """By row and item: whether the row's list holds it."""
     row, held = lists.flatten()
-    column = np.full(max(items.max(), held.max(initial=0)) + 1, len(items))
+    column = np.full(max(items.max(), held.max(initial=0)) + 1, len(items), np.int16)
     column[items] = np.arange(len(items))
     table = np.zeros((len(lists.lengths), len(items) + 1), bool)
-    table[row, column[held]] = True
-    return table[:, column[items]]
+    table[row, column.take(held)] = True
+    return table.take(column[items], 1)

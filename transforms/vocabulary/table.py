@@ -4,16 +4,18 @@ A *label* is a text as an annotator wrote it. A *word* is what a caption makes o
 A *concept* is what a word's forms share ("dog", "dogs").
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 
 import numpy as np
 import polars as pl
 
-from ..arrays import Lists, contains, frame, holds, pack, unpack
+from ..arrays import Lists, contains, frame, pack, unpack
 from ..batches import Shared, Tables
 from ..hashing import HashIndex
 from ..neighbours import cosines
+from ..relations import Relation, holds
+from .lexical_relations import Grounds, LexicalRelations
 from .lexicon.scales import Contrast
 from .lexicon.words import Trait
 
@@ -83,17 +85,6 @@ class Concepts:
 
 
 @dataclass(frozen=True, eq=False)
-class LexicalRelations:
-    """Tables of bits, by two concepts."""
-
-    same: np.ndarray  # one may be a name for the other
-    related: np.ndarray  # or be taken for it
-    alike: np.ndarray  # a label of the first may mean that the second is pictured
-    confused: np.ndarray  # a reader may take one for the other, even where annotators kept them apart
-    has_part: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
 class WordPairs:
     contrast: np.ndarray  # a `Contrast`, by stance and two meanings
     aliases: np.ndarray  # sorted `pair_keys`
@@ -113,12 +104,13 @@ class Vocabulary:
     labels: Labels
     words: Words
     concepts: Concepts
-    relations: LexicalRelations
+    grounds: Grounds
     pairs: WordPairs
     class_lists: ClassLists
     vectors: np.ndarray
     threshold: float  # the cosine below which two words are taken to differ
     spelling: pl.DataFrame  # by word: its text, and the pieces of its captions
+    _by_traits: dict[Trait, np.ndarray] = field(default_factory=dict, init=False)
 
     def tables(self) -> Tables:
         groups = {name: getattr(self, name) for name in _GROUPS}
@@ -127,15 +119,13 @@ class Vocabulary:
             for name, group in groups.items()
             for f in fields(group)
         }
-        return {
-            **pack(arrays | {"vectors": self.vectors, "threshold": np.array(self.threshold)}),
-            "spelling": self.spelling.to_arrow(),
-        }
+        arrays |= {"vectors": self.vectors, "threshold": np.array(self.threshold)}
+        return {**{name: pack(array) for name, array in arrays.items()}, "spelling": self.spelling.to_arrow()}
 
     @staticmethod
     @lru_cache(maxsize=1)
     def of(tables: Shared) -> "Vocabulary":
-        arrays = unpack(tables)
+        arrays = {name: unpack(table) for name, table in tables.items() if name != "spelling"}
         groups = {
             name: group(*(arrays[f"{name}.{f.name}"] for f in fields(group)))
             for name, group in _GROUPS.items()
@@ -146,6 +136,10 @@ class Vocabulary:
             threshold=float(arrays["threshold"]),
             spelling=frame(tables["spelling"]),
         )
+
+    @cached_property
+    def relations(self) -> LexicalRelations:
+        return LexicalRelations(self.grounds, self.vectors)
 
     def standing_word(self, text: str) -> int:
         """One of `STANDING_WORDS`."""
@@ -158,17 +152,19 @@ class Vocabulary:
 
     def has(self, words: np.ndarray, traits: Trait) -> np.ndarray:
         """Which words have any of the traits."""
-        return (self.words.traits[words] & int(traits)) != 0
+        if traits not in self._by_traits:
+            self._by_traits[traits] = (self.words.traits & int(traits)) != 0
+        return self._by_traits[traits].take(words)
 
     def synonym(self, words: np.ndarray) -> np.ndarray:
-        return self.concepts.synonym[self.words.concept[words]]
+        return self.concepts.synonym.take(self.words.concept.take(words))
 
     def general(self, words: np.ndarray) -> np.ndarray:
-        return self.concepts.general[self.words.concept[words]]
+        return self.concepts.general.take(self.words.concept.take(words))
 
-    def stand_in(self, relation: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    def stand_in(self, relation: Relation, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Whether two words' concepts stand in one of the `relations`."""
-        return holds(relation, self.words.concept[first], self.words.concept[second])
+        return holds(relation, self.words.concept.take(first), self.words.concept.take(second))
 
     def on_no_scale(self, words: np.ndarray) -> np.ndarray:
         return self.words.meaning[words] == self.words.meaning[NO_WORD]
@@ -199,7 +195,7 @@ _GROUPS: dict[str, type] = {
     "labels": Labels,
     "words": Words,
     "concepts": Concepts,
-    "relations": LexicalRelations,
+    "grounds": Grounds,
     "pairs": WordPairs,
     "class_lists": ClassLists,
 }
