@@ -5,8 +5,8 @@ Those on nouns are guesses, and so don't apply where a source lists every instan
 
 import numpy as np
 
-from ..arrays import holds
 from ..cells import COLOR, MATERIAL
+from ..relations import holds
 from ..scenes.cooccurrence import EVERYWHERE, Cooccurrence
 from ..slot_kinds import OBJECT, THING
 from ..vocabulary.lexicon.words import Trait

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import holds
+from ..relations import Relation, holds
 from ..vocabulary.lexicon.scales import Contrast, Stance
 from .candidates import Candidates
 from .rule import rule
@@ -13,7 +13,7 @@ def pictured(c: Candidates) -> np.ndarray:
     """The photo's labels hold the false noun, itself or by a related or near word: "dog" beside a puppy."""
     v = c.vocabulary
 
-    def in_photo(nouns: Candidates, relation: np.ndarray) -> np.ndarray:
+    def in_photo(nouns: Candidates, relation: Relation) -> np.ndarray:
         concept = v.words.concept[nouns.replacement]
         return nouns.any_in(c.slots.pictured, lambda held, at: holds(relation, concept[at], held))
 
