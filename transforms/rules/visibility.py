@@ -68,8 +68,11 @@ def inconspicuous(c: Candidates) -> np.ndarray:
 
 @rule("ungroundable")
 def backdrop(c: Candidates) -> np.ndarray:
-    """The thing is a surface that shows only around what lies on it: COCO's "dining table" is any counter."""
-    return c.are(THING) & c.has("subject", Trait.SCENERY) & c.has("subject", Trait.MOUNT)
+    """The thing is a surface that shows only around what lies on it, so it has no clear name or side: COCO's
+    "dining table" is any counter."""
+    v, word = c.vocabulary, c.scenes.things.word
+    surface = v.has(word, Trait.SCENERY) & v.has(word, Trait.MOUNT)
+    return (c.are(THING) | c.slots.is_left_right[c.index]) & c.of_either_thing(surface)
 
 
 @rule("ungroundable")
