@@ -8,27 +8,32 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from ...schemas.facts import Fact
 from ...storage.picture_shapes import Shape
 from ..arrays import first_of_each
 from ..batches import Batch, Job, Note, Output, Shared, Tables, counts
-from ..cells import CELL_COLUMNS, NO_CELL
+from ..cells import CELL_COLUMNS
 from ..encoders import LABELS, PICTURES, Encoders
-from ..rules.visibility import SEEN
+from ..rules import order
+from ..rules.ledger import Ledger
 from ..scenes.condense import BOX
+from ..scenes.extraction import link_slots
+from ..scenes.model import Scenes
 from ..scenes.photos import Photos
+from ..slot_kinds import ATTRIBUTE
 from ..vocabulary.lexicon import lists, scales
 from ..vocabulary.lexicon.attributes import read_attribute
-from ..vocabulary.table import NO_WORD, Vocabulary
+from ..vocabulary.table import Vocabulary
+from .slots import STATING
 
 
 def inspect_pictures(tables: Tables, job: Job, vocabulary: Shared, encoders: Encoders) -> Iterator[Output]:
-    photos = Photos(tables, Vocabulary.of(vocabulary), job)
+    scenes = Scenes(tables, Vocabulary.of(vocabulary), job)
+    photos = scenes.photos
     pictures = photos.views.select(PICTURES.names).unique(maintain_order=True)
     picture = photos.views.join(pictures.with_row_index(), PICTURES.names, maintain_order="left")[
         "index"
     ].to_numpy()
-    things, words = _attributes(photos)
+    things, words = _attributes(scenes)
     found = encoders.inspect(pictures.to_arrow().cast(PICTURES), _labels(photos, things, words, picture))
 
     annotated = pictures.select("width", "height").to_numpy()
@@ -66,17 +71,14 @@ def _state(found: str, shape: Shape, width: int, height: int) -> str:
     return "turned" if shape.is_turned_from(width, height) else "resized"
 
 
-def _attributes(photos: Photos) -> tuple[np.ndarray, np.ndarray]:
-    """The things and attributes that could become a row."""
-    v, said = photos.vocabulary, photos.links.of(Fact.ATTRIBUTE)
-    things, words = said.subject, v.labels.word[said.word]
-    kept = (
-        (v.words.cell[words] != NO_CELL)
-        & (photos.things.word[things] != NO_WORD)
-        & (photos.things.share[things] >= SEEN)
-    )
-    once = first_of_each(photos.label_keys(things[kept], words[kept]))
-    return things[kept][once], words[kept][once]
+def _attributes(scenes: Scenes) -> tuple[np.ndarray, np.ndarray]:
+    """The things with a box, and their attributes, that pass the rules which need no picture."""
+    links = link_slots(scenes)
+    boxed = links.only(links.are(ATTRIBUTE) & scenes.things.boxed[links["subject_thing"]])
+    sound = Ledger().screened(boxed, (*STATING, *order.THINGS_OF_LINKS))
+    things, words = sound["subject_thing"], sound["link"]
+    once = first_of_each(scenes.photos.label_keys(things, words))
+    return things[once], words[once]
 
 
 def _labels(photos: Photos, things: np.ndarray, words: np.ndarray, picture: np.ndarray) -> pa.Table:

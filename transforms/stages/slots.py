@@ -20,6 +20,7 @@ from ..twins.sampler import partition_key, within_limit
 from ..vocabulary.table import Vocabulary
 
 _LOCAL_COLUMNS = ("subject_thing", "object_thing", "asked_thing")
+STATING = (*order.LABELS, *order.CAPTION, *order.ATTRIBUTES, *order.THINGS)
 
 
 def find_slots(tables: Tables, job: Job, vocabulary: Shared) -> Iterator[Output]:
@@ -60,9 +61,7 @@ def find_swaps(tables: Tables, job: Job, vocabulary: Shared, cooccurrences: Shar
 
 def _stated(links: Slots, ledger: Ledger) -> Slots:
     """The links that make a caption of things that can be seen. What goes with what is counted on these."""
-    return in_context(
-        ledger.screened(links, (*order.LABELS, *order.CAPTION, *order.ATTRIBUTES, *order.THINGS))
-    )
+    return in_context(ledger.screened(links, STATING))
 
 
 def _sound(stated: Slots, ledger: Ledger) -> Slots:
