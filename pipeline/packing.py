@@ -15,17 +15,18 @@ Stored = tuple[str, int, int]  # a scratch file, an offset and a size
 # The task that made it, and the batch. Plain tuples have a fast coder in Beam.
 Packed = tuple[str, bytes | Stored]
 
-_STREAMS = msgspec.msgpack.Decoder(dict[str, memoryview])
+_STREAMS = msgspec.msgpack.Decoder(dict[str, tuple[str, int, memoryview]])  # codec, plain size, bytes
 
 
 def encode(tables: Tables, codec: str) -> bytes:
-    options = pa.ipc.IpcWriteOptions(compression=codec, use_threads=False)
+    """Compressed as a whole, since Arrow's own compression is slow on many small columns."""
     streams = {}
     for name, table in tables.items():
         sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+        with pa.ipc.new_stream(sink, table.schema) as writer:
             writer.write_table(table)
-        streams[name] = memoryview(sink.getvalue())
+        plain = sink.getvalue()
+        streams[name] = (codec, len(plain), memoryview(pa.compress(plain, codec)))
     return msgspec.msgpack.encode(streams)
 
 
@@ -43,8 +44,8 @@ def unpack(scratch: Scratch, batches: Iterable[Packed]) -> dict[str, pa.Table]:
     """Join the tables of each name, in an order that does not depend on which task finished first."""
     pieces = defaultdict(list)
     for _, data in sorted(_fetch(scratch, batches)):
-        for name, stream in _STREAMS.decode(data).items():
-            pieces[name].append(pa.ipc.open_stream(pa.py_buffer(stream)).read_all())
+        for name, (codec, size, stream) in _STREAMS.decode(data).items():
+            pieces[name].append(pa.ipc.open_stream(pa.decompress(stream, size, codec)).read_all())
     return {name: pa.concat_tables(tables, promote_options="permissive") for name, tables in pieces.items()}
 
 

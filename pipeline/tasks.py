@@ -75,7 +75,7 @@ def save_reports(site: Site, reports: list[object]) -> Tagged:
 
 def pack_outputs(site: Site, origin: str, outputs: Iterable[Output]) -> Tagged:
     """Encode a task's batches as they come, and add up its counts."""
-    codec = "lz4" if site.spills else "zstd"
+    codec = "lz4_raw" if site.spills else "zstd"
     counts: Counter[tuple[str, str]] = Counter()
     reports: list[object] = []
     targets, batches = [], []

@@ -1,5 +1,6 @@
 """This machine's cores, for the in-process runner: a pool, and a process for the networks."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -63,7 +64,7 @@ class Cores:
         """Start workers ahead of their tasks, so that their imports overlap with other work."""
         if self._pool:
             self._pool.close()
-        environment = {**thread_limits(1), **_REUSE_MEMORY}
+        environment = {**thread_limits(1), **_REUSE_MEMORY, **_without_avx512()}
         self._pool = Pool(self.workers, environment, [*self._setup, keep_arrow_from_pandas])
         for _ in range(min(tasks, self.workers)):
             self._pool.submit(_import_tasks)
@@ -98,6 +99,18 @@ class Cores:
 def cores_of(build: str) -> Cores | None:
     """None on any other runner, whose workers do the work themselves."""
     return _RUNNING.get(build)
+
+
+def _without_avx512() -> dict[str, str]:
+    """On AMD's Zen 4, NumPy sorts four times as fast with AVX2. Its BLAS chooses for itself."""
+    import numpy as np
+
+    if {"NPY_ENABLE_CPU_FEATURES", "NPY_DISABLE_CPU_FEATURES"} & os.environ.keys():
+        return {}
+    found = np.show_config("dicts")["SIMD Extensions"].get("found", ())
+    return {
+        "NPY_DISABLE_CPU_FEATURES": " ".join(name for name in found if name.startswith(("AVX512", "X86_V4")))
+    }
 
 
 def _import_tasks() -> None:
