@@ -10,7 +10,6 @@ import polars as pl
 import pyarrow as pa
 
 from .batches import Batch
-from .relations import holds as holds
 
 
 def frame(table: pa.Table) -> pl.DataFrame:

@@ -39,6 +39,7 @@ CASES = [
         "spoon@9,9,50,50; cat; dog; cup; jug; pot: spoon",
         "spoon@9,9,50,50; cat: spoon",
     ),
+    ("outside_the_lists", THING, "!cat,dog; cat: cat/kite", "!cat,kite; cat: cat/kite"),
     ("seldom_named", THING, "gondola: gondola", "kite: kite"),
     ("backdrop", THING, "!dining table; dining table: dining table", "!bench; bench: bench"),
     (

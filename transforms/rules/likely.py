@@ -30,6 +30,13 @@ def passed_over(c: Candidates) -> np.ndarray:
 
 
 @rule("likely")
+def outside_the_lists(c: Candidates) -> np.ndarray:
+    """The source labels only the classes that it lists for the photo, so any other noun may be there: a
+    "lamp" that LVIS did not check."""
+    return c["closed"] & c.guessed
+
+
+@rule("likely")
 def mixed(c: Candidates) -> np.ndarray:
     """Such a thing is mostly of several colours or materials: "blue sky", "metal bus"."""
     colours = (c["cell"] == COLOR) & c.has("subject", Trait.MULTICOLORED)

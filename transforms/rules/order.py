@@ -74,6 +74,7 @@ REPLACEMENT_COUNTED = (compatible.verb_on_no_scale, likely.seldom_named, likely.
 PAIR_OF_NOUNS = (
     excluded.excluded_pair,
     related.confused_classes,
+    likely.outside_the_lists,
     related.related_nouns,
     ungroundable.too_general,
     likely.passed_over,

@@ -69,11 +69,15 @@ class Contents:
     def nouns(self, photos: np.ndarray) -> Lists:
         return self._nouns.take(self.rows_of(photos))
 
+    def listed(self, photos: np.ndarray) -> Lists:
+        """As in `Photos.listed`."""
+        return self._listed.take(self.rows_of(photos))
+
     def lists_every(self, photos: np.ndarray, words: np.ndarray) -> np.ndarray:
         """Whether some source lists every instance of each noun in its photo."""
         if not len(self._listed.values):
             return np.zeros(len(photos), bool)
-        v, (position, entry) = self.vocabulary, self._listed.take(self.rows_of(photos)).flatten()
+        v, (position, entry) = self.vocabulary, self.listed(photos).flatten()
         found, class_list = np.zeros(len(entry), bool), (-1 - entry).astype(np.int64) << 32
         for concept in (v.synonym(words)[position], v.general(words)[position]):
             found |= (entry == concept) | (entry < 0) & contains(v.class_lists.members, class_list | concept)
@@ -103,7 +107,7 @@ class Contents:
 
     def _held(self, nouns: Lists) -> sparse.csr_array:
         """Photos by general concepts."""
-        general, bounds = self.vocabulary.concepts.general, np.r_[0, np.cumsum(nouns.lengths)]
+        general, bounds = self.vocabulary.concepts.general, np.r_[0, np.cumsum(nouns.lengths)].astype(np.int32)
         concepts = general[nouns.flatten()[1]]
         held = sparse.csr_array(
             (np.ones(len(concepts), bool), concepts, bounds), (len(bounds) - 1, len(general))

@@ -137,7 +137,8 @@ def for_sampling(slots: Slots) -> Slots:
     """Write down what later stages need to know of the slots' things, as those stay behind.
 
     All get the `x`, `y`, `w` and `h` of the thing asked about, and `share`, that of the smaller thing named.
-    A noun gets the `boxes` of all its instances. A link gets:
+    A noun gets the `boxes` of all its instances, and `closed`: whether its source labels only the classes
+    that it lists for the photo. A link gets:
 
     - `beside`: the attributes of its family that other things have;
     - `denied`: the attributes that VAW labels false of the instance;
@@ -148,10 +149,12 @@ def for_sampling(slots: Slots) -> Slots:
     subject, target = slots["subject_thing"], slots["object_thing"]
     columns: dict[str, np.ndarray | pl.Series]
     if "asked_thing" in slots.rows.columns:
-        box, columns = (
-            things.box[slots["asked_thing"]],
-            {"boxes": _boxes_of_noun(scenes, slots["asked_thing"])},
-        )
+        asked = slots["asked_thing"]
+        box = things.box.take(asked, 0)
+        columns = {
+            "boxes": _boxes_of_noun(scenes, asked),
+            "closed": scenes.photos.complete[things.view[asked]],
+        }
     else:
         box, columns = (
             np.where(slots.are(ATTRIBUTE)[:, None], things.box[subject], np.float32(np.nan)),

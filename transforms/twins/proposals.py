@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Lists, first_of_each
+from ..arrays import Lists, first_of_each, marked
 from ..hashing import mix
 from ..neighbours import Search
 from ..scenes.likeness import FULL_MATCH, SceneVectors
@@ -35,6 +35,10 @@ class Proposer:
         self.slots, self.group, self.rivals, self.search = slots, group, rivals, search
         self.scenes, self.seed, self.rank = SceneVectors(slots), seed, slots.rank(seed)
         self._of_nouns, self._beside = bool(slots.is_noun.any()), slots.lists("beside")
+        # Where a photo was checked for a few classes and not for a whole list, only those can be denied.
+        self._checked = slots.contents.listed(slots["photo"])
+        owner, checked = self._checked.flatten()
+        self._few_checked = ~marked(len(slots), owner[checked < 0]) & (self._of_nouns and slots["closed"])
 
     def propose(self, free: np.ndarray, turn: int) -> Proposals:
         """`free` is sorted by group. Each pair comes once."""
@@ -118,13 +122,16 @@ class Proposer:
         if not self._of_nouns:
             liking = _listed(self._beside.take(block), words) * np.float32(_BINDING)
             return np.where(rivals, liking, np.float32(_BARRED))
-        if (
-            not exhaustive
-        ):  # the most alike scenes are the likeliest to hold the noun, and would use up the hits
-            rivals = rivals & ~_listed(
-                self.slots.pictured.take(block), self.slots.vocabulary.words.concept[words]
-            )
-        return ~rivals * np.float32(_BARRED)
+        return ~(rivals if exhaustive else rivals & self._deniable(block, words)) * np.float32(_BARRED)
+
+    def _deniable(self, block: np.ndarray, nouns: np.ndarray) -> np.ndarray:
+        """By slot and noun. Else the hits would be used up on the most alike scenes, which hold the noun."""
+        v = self.slots.vocabulary
+        deniable = ~_listed(self.slots.pictured.take(block), v.words.concept[nouns])
+        if len(few := np.flatnonzero(self._few_checked[block])):
+            checked = self._checked.take(block[few])
+            deniable[few] &= _listed(checked, v.synonym(nouns)) | _listed(checked, v.general(nouns))
+        return deniable
 
 
 def _listed(lists: Lists, items: np.ndarray) -> np.ndarray:
