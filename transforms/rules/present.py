@@ -21,7 +21,7 @@ def pictured(c: Candidates) -> np.ndarray:
     return guessed | c.where(c.listed, lambda nouns: in_photo(nouns, v.relations.confused))
 
 
-@rule("likely")
+@rule("present")
 def part_of_a_thing(c: Candidates) -> np.ndarray:
     """The false noun is a part of something pictured, which no source labels apart: a laptop's "keyboard"."""
     v = c.vocabulary
