@@ -28,9 +28,10 @@ class Rivals:
         of_group = group[member]
         self._word, sizes = slots.word[member], np.bincount(of_group)
         self._unasked = (sizes > _MOST_WORDS)[of_group]
-        sizes[sizes > _MOST_WORDS] = 0
         self._column = np.arange(len(entries)) - (np.cumsum(sizes) - sizes)[of_group]
+        sizes[sizes > _MOST_WORDS] = 0
         self._row = (np.cumsum(sizes**2) - sizes**2)[of_group] + self._column * sizes[of_group]
+        self._row[self._unasked] = (sizes**2).sum()  # the last cell, which is false
         asked = np.flatnonzero(~self._unasked)
         first, second = (asked[end] for end in pairs_within(of_group[asked]))
         differ = self._word[first] != self._word[second]
