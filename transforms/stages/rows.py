@@ -14,6 +14,7 @@ from ..cells import CELL_COLUMNS
 from ..rules.evidence import Evidence
 from ..scenes.condense import BOX
 from ..scenes.slots import Slots
+from ..scenes.views import with_views
 from ..slot_kinds import KINDS
 from ..twins.picks import false_words
 from ..vocabulary.table import Vocabulary
@@ -22,7 +23,7 @@ _CELLS = pl.DataFrame(CELL_COLUMNS, ["aspect", "kind", "size", "location"], orie
 
 
 def make_rows(tables: Tables, job: Job, vocabulary: Shared, views: Shared) -> Iterator[Output]:
-    picks = frame(tables["picks"]).drop("source").join(frame(views["views"]), "view").sort("unit")
+    picks = with_views(frame(tables["picks"]).drop("source"), views).sort("unit")
     rows, mirrored = _rows(Slots(picks, Vocabulary.of(vocabulary))), job.recipe.sampling == "mirrored"
     rows = rows.with_columns(id=pl.Series(row_ids(rows.to_arrow())))
     # Sorted by unit, a twin's rows are neighbours.

@@ -9,6 +9,7 @@ from ..batches import Batch, Count, Job, Note, Output, Shared, Tables
 from ..captions.wording import Captions
 from ..rules.ledger import summed
 from ..rules.order import REASONS
+from ..scenes.views import with_views
 from ..twins.picks import false_words
 from ..vocabulary.lexicon.words import Role
 from ..vocabulary.table import Vocabulary
@@ -22,7 +23,7 @@ def make_why(tables: Tables, job: Job, vocabulary: Shared, views: Shared) -> Ite
     if "drops" in tables:
         v = Vocabulary.of(vocabulary)
         captions, name = Captions(v.spelling), pl.col("rule")
-        drops = summed(frame(tables["drops"])).join(frame(views["views"]).select("view", "image"), "view")
+        drops = with_views(summed(frame(tables["drops"])), views)
         told = drops.select(
             word=captions.piece("original"),
             role=pl.Series(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Lists
+from ..arrays import Lists, marked, spread
 from ..hashing import mix
 from ..scenes.slots import Slots
 from ..vocabulary.lexicon.words import Role, Trait
@@ -56,6 +56,11 @@ def _walk_starts(slots: Slots, pool: np.ndarray, pools: Lists, rank: np.ndarray)
     return np.where((start >= 0) & (start < pools.lengths[pool]), start, 0)
 
 
+def _earlier(ordered: np.ndarray) -> np.ndarray:
+    """For each item of a sorted array, how many equal ones come before it."""
+    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
+
+
 def draw(slots: Slots, seed: int, wanted: int, passing: Passing) -> tuple[np.ndarray, np.ndarray]:
     """Up to `wanted` distinct replacements for each slot: (slots, replacements). VAW's denials come first."""
     v, everyone = slots.vocabulary, np.arange(len(slots))
@@ -64,24 +69,25 @@ def draw(slots: Slots, seed: int, wanted: int, passing: Passing) -> tuple[np.nda
     index, word = np.unique(np.stack([index[usable], word[usable]]), axis=1)
     kept = passing(index, word)
     kept = kept[np.lexsort((mix(v.words.key[word[kept]], seed), index[kept]))]
-    kept = kept[np.arange(len(kept)) - np.searchsorted(index[kept], index[kept]) < wanted]
+    kept = kept[_earlier(index[kept]) < wanted]
     found = [(index[kept], word[kept])]
     have = np.bincount(index[kept], minlength=len(slots))
 
     pool, pools = _pools(slots)
     sizes, start = pools.lengths[pool], _walk_starts(slots, pool, pools, slots.rank(seed))
     waiting = everyone
-    for step in range(_TRIES * wanted):
+    for step in range(0, _TRIES * wanted, wanted):
         waiting = waiting[(have[waiting] < wanted) & (step < sizes[waiting])]
         if not len(waiting):
             break
-        word = pools.values[pools.starts[pool[waiting]] + (start[waiting] + step) % sizes[waiting]]
-        owner, denied = slots.denied.take(waiting).flatten()
-        fresh = np.ones(len(waiting), bool)
-        fresh[owner[denied == word[owner]]] = False
-        index, word = waiting[fresh], word[fresh]
-        kept = passing(index, word)
+        walker, place = spread(start[waiting] + step, np.minimum(sizes[waiting] - step, wanted))
+        index = waiting[walker]
+        word = pools.values[pools.starts[pool[index]] + place % sizes[index]]
+        owner, denied = slots.denied.take(index).flatten()
+        fresh = np.flatnonzero(~marked(len(index), owner[denied == word[owner]]))
+        kept = fresh[passing(index[fresh], word[fresh])]
+        kept = kept[have[index[kept]] + _earlier(index[kept]) < wanted]
         found.append((index[kept], word[kept]))
-        have[index[kept]] += 1
+        have += np.bincount(index[kept], minlength=len(slots))
     indices, words = zip(*found, strict=True)
     return np.concatenate(indices), np.concatenate(words).astype(np.int32)

@@ -1,0 +1,21 @@
+"""The whole input's views, for the stages that name their images."""
+
+from functools import lru_cache
+
+import polars as pl
+
+from ..arrays import frame
+from ..batches import Shared
+from ..hashing import HashIndex
+
+
+@lru_cache(maxsize=1)
+def _indexed(tables: Shared) -> tuple[HashIndex, pl.DataFrame]:
+    views = frame(tables["views"])
+    return HashIndex(views["view"].to_numpy()), views.drop("view")
+
+
+def with_views(rows: pl.DataFrame, tables: Shared) -> pl.DataFrame:
+    """Add the columns of each row's `view`."""
+    index, views = _indexed(tables)
+    return rows.hstack(views[index.find(rows["view"].to_numpy())])
