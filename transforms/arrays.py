@@ -116,6 +116,14 @@ def _run_starts(ordered: np.ndarray) -> np.ndarray:
     return starts
 
 
+def earlier_equals(numbers: np.ndarray) -> np.ndarray:
+    """For each of some small numbers, how often it has come before."""
+    places = Lists.distinct(numbers, np.arange(len(numbers)), 0)
+    earlier = np.empty(len(numbers), np.intp)
+    earlier[places.values] = np.arange(len(numbers)) - places.starts.repeat(places.lengths)
+    return earlier
+
+
 def pairs_within(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every two positions of a sorted array that have one value, the earlier first."""
     starts, following = _run_starts(groups), np.arange(1, len(groups) + 1)

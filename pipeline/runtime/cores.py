@@ -16,6 +16,7 @@ Progress = Callable[[float, float | None, str], None]  # work done, work in all,
 # Freed buffers are kept for the next batch, which halves the time that a reader spends in page faults.
 _REUSE_MEMORY = {
     "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "_RJEM_MALLOC_CONF": "dirty_decay_ms:5000",  # for Polars
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
 }

@@ -1,6 +1,6 @@
 """What each photo holds: the nouns that any source names, what it is complete for, and how it looks."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -9,6 +9,7 @@ from scipy import sparse
 
 from ..arrays import Lists, contains, frame, marked
 from ..batches import Shared, Tables
+from ..caching import once_for_tables
 from ..hashing import HashIndex
 from ..vocabulary.lexicon.words import Role, Trait
 from ..vocabulary.table import Vocabulary
@@ -105,19 +106,22 @@ class Contents:
         rows = frame(self._tables["looks"])
         return HashIndex(rows["photo"].to_numpy()), rows["vector"].to_numpy()
 
-    def _held(self, nouns: Lists) -> sparse.csr_array:
+    def _held(self, nouns: Lists, dtype: type) -> sparse.csr_array:
         """Photos by general concepts."""
-        general, bounds = self.vocabulary.concepts.general, np.r_[0, np.cumsum(nouns.lengths)].astype(np.int32)
+        general, bounds = (
+            self.vocabulary.concepts.general,
+            np.r_[0, np.cumsum(nouns.lengths)].astype(np.int32),
+        )
         concepts = general[nouns.flatten()[1]]
         held = sparse.csr_array(
             (np.ones(len(concepts), bool), concepts, bounds), (len(bounds) - 1, len(general))
         )
         held.sum_duplicates()
-        return held.astype(np.int32)
+        return held.astype(dtype)
 
     @cached_property
     def held(self) -> sparse.csr_array:
-        return self._held(self._nouns).astype(np.float32)
+        return self._held(self._nouns, np.float32)
 
     @cached_property
     def photos_holding(self) -> np.ndarray:
@@ -142,7 +146,7 @@ class Contents:
         replaceable = marked(len(v.concepts.key), v.general(everything[words]))
         tables = {}
         for source in np.unique(self._source).tolist():
-            held = self._held(self._nouns.take(np.flatnonzero(self._source == source)))
+            held = self._held(self._nouns.take(np.flatnonzero(self._source == source)), np.int32)
             tables[source] = (held.T.tocsr(), held.multiply(replaceable).tocsr())
         return tables
 
@@ -158,6 +162,6 @@ class Contents:
         return pl.concat(found)
 
 
-@lru_cache(maxsize=1)
+@once_for_tables
 def contents_of(tables: Shared, vocabulary: Vocabulary) -> Contents:
-    return Contents(tables, vocabulary)
+    return Contents(dict(tables), vocabulary)

@@ -2,13 +2,13 @@
 
 import enum
 from collections.abc import Iterator
-from functools import lru_cache
 
 import numpy as np
 import polars as pl
 
 from ..arrays import Lists, frame, route
 from ..batches import Batch, Shared, Tables
+from ..caching import once_for_tables
 from ..cells import ACTION
 from ..hashing import HashIndex, mix
 from ..relations import Relation
@@ -168,6 +168,6 @@ class Cooccurrences:
         return self._keys[cooccurrence].has(mix(first, scope, second))
 
 
-@lru_cache(maxsize=1)
+@once_for_tables
 def cooccurrences_of(tables: Shared, vocabulary: Vocabulary) -> Cooccurrences:
     return Cooccurrences(frame(tables["cooccurrences"]), vocabulary)

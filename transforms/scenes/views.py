@@ -1,15 +1,14 @@
 """The whole input's views, for the stages that name their images."""
 
-from functools import lru_cache
-
 import polars as pl
 
 from ..arrays import frame
 from ..batches import Shared
+from ..caching import once_for_tables
 from ..hashing import HashIndex
 
 
-@lru_cache(maxsize=1)
+@once_for_tables
 def _indexed(tables: Shared) -> tuple[HashIndex, pl.DataFrame]:
     views = frame(tables["views"])
     return HashIndex(views["view"].to_numpy()), views.drop("view")

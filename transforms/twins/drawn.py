@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Lists, marked, spread
+from ..arrays import Lists, earlier_equals, marked, spread
 from ..hashing import mix
 from ..scenes.slots import Slots
 from ..vocabulary.lexicon.words import Role, Trait
@@ -56,11 +56,6 @@ def _walk_starts(slots: Slots, pool: np.ndarray, pools: Lists, rank: np.ndarray)
     return np.where((start >= 0) & (start < pools.lengths[pool]), start, 0)
 
 
-def _earlier(ordered: np.ndarray) -> np.ndarray:
-    """For each item of a sorted array, how many equal ones come before it."""
-    return np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
-
-
 def draw(slots: Slots, seed: int, wanted: int, passing: Passing) -> tuple[np.ndarray, np.ndarray]:
     """Up to `wanted` distinct replacements for each slot: (slots, replacements). VAW's denials come first."""
     v, everyone = slots.vocabulary, np.arange(len(slots))
@@ -69,7 +64,7 @@ def draw(slots: Slots, seed: int, wanted: int, passing: Passing) -> tuple[np.nda
     index, word = np.unique(np.stack([index[usable], word[usable]]), axis=1)
     kept = passing(index, word)
     kept = kept[np.lexsort((mix(v.words.key[word[kept]], seed), index[kept]))]
-    kept = kept[_earlier(index[kept]) < wanted]
+    kept = kept[earlier_equals(index[kept]) < wanted]
     found = [(index[kept], word[kept])]
     have = np.bincount(index[kept], minlength=len(slots))
 
@@ -86,7 +81,7 @@ def draw(slots: Slots, seed: int, wanted: int, passing: Passing) -> tuple[np.nda
         owner, denied = slots.denied.take(index).flatten()
         fresh = np.flatnonzero(~marked(len(index), owner[denied == word[owner]]))
         kept = fresh[passing(index[fresh], word[fresh])]
-        kept = kept[have[index[kept]] + _earlier(index[kept]) < wanted]
+        kept = kept[have[index[kept]] + earlier_equals(index[kept]) < wanted]
         found.append((index[kept], word[kept]))
         have += np.bincount(index[kept], minlength=len(slots))
     indices, words = zip(*found, strict=True)

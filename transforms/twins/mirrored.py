@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from ..arrays import marked
+from ..arrays import earlier_equals, marked
 from ..hashing import mix
 from ..neighbours import Search
 from ..scenes.likeness import FULL_MATCH
@@ -71,7 +71,7 @@ def _best(
     merit = (match + FULL_MATCH * (1 + 2 * binding)).astype(np.uint64) << np.uint64(40)
     order = np.argsort(~(merit | mix(proposer.rank[first], proposer.rank[second]) >> np.uint64(24)))
     group = proposer.group[first[order]]
-    place = pl.DataFrame({"group": group}).select(pl.int_range(pl.len()).over("group")).to_series().to_numpy()
+    place = earlier_equals(group)
     wave = np.searchsorted([0.5, 1.5, 4], place / sizes[group])
     chosen = []
     for number in range(4):

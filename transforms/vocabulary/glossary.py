@@ -1,5 +1,7 @@
 """What each label was taken to mean, in words, for `vlfoil why`."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
@@ -21,22 +23,28 @@ _TRAITS = {
     Trait.UNSEEN: "too general or too rare to be denied",
     Trait.OPINION: "an opinion",
 }
+_ROLES: dict[int, str] = {Label.NOUN: "noun", Label.ATTRIBUTE: "attribute"}
 _SCHEMA = {"label": pl.String, "role": pl.String, "uses": pl.Int64, "word": pl.String, "meaning": pl.String}
 
 
 def glossary(readings: Readings, cell: np.ndarray) -> pl.DataFrame:
     rows = []
     for read in sorted(readings.labels, key=lambda read: (-read.uses, read.key))[:MOST_LABELS]:
-        role = {Label.NOUN: Role.NOUN, Label.ATTRIBUTE: Role.ATTRIBUTE}.get(Label(read.label), Role.PREDICATE)
+        role = _ROLES.get(read.label, "predicate")
         word = None if read.word == NO_WORD else readings.words[read.word]
         meaning = _meaning(word, cell[read.word]) if word else "nothing that a caption can say"
         if read.uses:
-            rows.append((read.text, role.name.lower(), read.uses, word and word.text, meaning))
+            rows.append((read.text, role, read.uses, word and word.text, meaning))
     return pl.DataFrame(rows, _SCHEMA, orient="row")
 
 
+@cache
+def _notes(traits: Trait) -> list[str]:
+    return [text for trait, text in _TRAITS.items() if traits & trait]
+
+
 def _meaning(word: Word, cell: int) -> str:
-    notes = [text for trait, text in _TRAITS.items() if word.traits & trait]
+    notes = _notes(word.traits)
     if word.role == Role.NOUN:
         return ", ".join([f"a {word.form.name.lower()} noun", *notes])
     values = sorted(f"{value} on the scale {scale}" for scale, value in word.meaning if scale.isalpha())

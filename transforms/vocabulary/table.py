@@ -5,13 +5,14 @@ A *concept* is what a word's forms share ("dog", "dogs").
 """
 
 from dataclasses import dataclass, field, fields
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from ..arrays import Lists, contains, frame, pack, unpack
 from ..batches import Shared, Tables
+from ..caching import once_for_tables
 from ..hashing import HashIndex
 from ..neighbours import cosines
 from ..relations import Relation, holds
@@ -123,7 +124,7 @@ class Vocabulary:
         return {**{name: pack(array) for name, array in arrays.items()}, "spelling": self.spelling.to_arrow()}
 
     @staticmethod
-    @lru_cache(maxsize=1)
+    @once_for_tables
     def of(tables: Shared) -> "Vocabulary":
         arrays = {name: unpack(table) for name, table in tables.items() if name != "spelling"}
         groups = {
