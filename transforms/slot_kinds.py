@@ -20,6 +20,10 @@ class SlotKind:
     agreement: str | None = None  # what a twin's word must share with the slot's: "number" or "article"
     subset: str | None = None
 
+    def names(self, column: str) -> bool:
+        """Whether its captions have a word from this column."""
+        return f"{{{column}}}" in self.pattern
+
     @property
     def edit(self) -> str:
         return "swap" if self.exchanged_with else "replace"

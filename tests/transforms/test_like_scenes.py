@@ -18,8 +18,15 @@ def twins(corpus, **values):
 
 def test_attributes_and_relations_take_the_most_alike_scene(tmp_path):
     data, expected = Annotations(), set()
-    for scene in (["piano", "violin", "drum"], ["tractor", "goat", "barrel"], ["kettle", "toaster", "blender"]):
-        expected |= {tuple(data.vg(fact, *scene) for fact in two) for two in (("red|suitcase", "blue|suitcase"), ("cat|on|bench", "cat|under|bench"))}
+    for scene in (
+        ["piano", "violin", "drum"],
+        ["tractor", "goat", "barrel"],
+        ["kettle", "toaster", "blender"],
+    ):
+        expected |= {
+            tuple(data.vg(fact, *scene) for fact in two)
+            for two in (("red|suitcase", "blue|suitcase"), ("cat|on|bench", "cat|under|bench"))
+        }
     corpus = data.build(tmp_path)
     assert twins(corpus, original="red") | twins(corpus, original="on") == expected
 
@@ -38,8 +45,13 @@ def looking(monkeypatch, noise=0.0):
     """Photo n looks like every tenth other one, and photo 1 is missing."""
 
     def inspect(_, pictures, labels):
-        numbers = [int(image.rpartition("/")[2].removesuffix(".jpg")) for image in pictures["image"].to_pylist()]
-        vectors = np.array([_random(n % 10) + 0.6 * _random(n + 10) + noise * _random(n + 10**6) for n in numbers], np.float32)
+        numbers = [
+            int(image.rpartition("/")[2].removesuffix(".jpg")) for image in pictures["image"].to_pylist()
+        ]
+        vectors = np.array(
+            [_random(n % 10) + 0.6 * _random(n + 10) + noise * _random(n + 10**6) for n in numbers],
+            np.float32,
+        )
         return Inspection(
             found=np.array(["missing" if n == 1 else "readable" for n in numbers], object),
             sizes=np.column_stack([pictures["width"], pictures["height"]]),
@@ -67,7 +79,10 @@ def test_pictures_match_scenes_of_which_labels_say_nothing_and_noise_moves_few_r
     assert len(corpus.rows) > 800
     assert all(first[-5] == second[-5] for first, second in twins(corpus))
     assert not corpus.where("vg/VG_100K/1.jpg")
-    assert (corpus.manifest.pictures, corpus.manifest.drops["no_picture"]) == ({"readable": 899, "missing": 1}, 1)
+    assert (corpus.manifest.pictures, corpus.manifest.drops["no_picture"]) == (
+        {"readable": 899, "missing": 1},
+        1,
+    )
 
     looking(monkeypatch, noise=1e-4)
     assert len(data.build(tmp_path / "second", images=tmp_path).ids & corpus.ids) >= 0.95 * len(corpus.ids)

@@ -92,7 +92,7 @@ class Captions:
         subject, link, target = piece("subject"), piece("link"), piece("object")
         whole_target, relative = piece("object", "article") + target, piece("subject", "relative")
         thing, attribute, both = (kind == known.number for known in (THING, ATTRIBUTE, ATTRIBUTE_SWAP))
-        relation = ~thing & ~attribute & ~both
+        relation = kind.is_in([n for n, known in KINDS.items() if known.names("object")]) & ~both
         quality = piece("link", "quality")
         other_target = piece("object", "synonym_article") + piece("object", "synonym")
         methods = [

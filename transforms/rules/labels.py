@@ -1,5 +1,7 @@
 """Rules on a slot's labels: whether they can be read, have a cell, and say something new."""
 
+from operator import methodcaller
+
 import numpy as np
 
 from ...schemas.facts import Mark
@@ -7,7 +9,7 @@ from ..arrays import first_of_each, marked
 from ..cells import NO_CELL
 from ..hashing import mix
 from ..scenes.photos import NOTHING
-from ..slot_kinds import ATTRIBUTE, PART_STATE, PREDICATE, THING
+from ..slot_kinds import ATTRIBUTE, PART_STATE, PREDICATE, WORD_COLUMNS, by_kind
 from ..vocabulary.lexicon.scales import Stance
 from ..vocabulary.lexicon.words import Trait
 from ..vocabulary.table import NO_WORD
@@ -18,8 +20,8 @@ from .rule import rule
 @rule("ungroundable")
 def unreadable(c: Candidates) -> np.ndarray:
     """A label of the caption gives no word: "it", "girafe", or a class named "0"."""
-    no_object = (c["object"] == NO_WORD) & (c["object_thing"] != NOTHING)
-    return (c["subject"] == NO_WORD) | (c["link"] == NO_WORD) & ~c.are(THING) | no_object
+    named = {column: by_kind(c["slot_kind"], methodcaller("names", column)) for column in WORD_COLUMNS}
+    return np.logical_or.reduce([(c[column] == NO_WORD) & named[column] for column in WORD_COLUMNS])
 
 
 @rule("unclassified")
