@@ -60,10 +60,8 @@ def _is_slot(slots: Slots, column: str) -> np.ndarray:
 def meeting_key(slots: Slots) -> np.ndarray:
     """Equal for slots that can be twins, as they are or in their plainer captions."""
     v, around = slots.vocabulary, np.zeros(len(slots), np.uint64)
-    for name in ("subject", "link", "object"):
-        around += v.words.key[v.words.back_off[slots[name]]] * ~_is_slot(
-            slots, name
-        )  # a sum, as a caption may turn round
+    for name in ("subject", "link", "object"):  # a sum, as a caption may turn round
+        around += v.words.key[v.words.back_off[slots[name]]] * ~_is_slot(slots, name)
     return mix(around, slots["cell"], slots["source"])
 
 

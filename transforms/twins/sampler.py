@@ -36,9 +36,10 @@ def partition_key(slots: Slots, job: Job) -> np.ndarray:
 
 
 def within_limit(slots: Slots, job: Job, ledger: Ledger) -> Slots:
-    return ledger.without(
-        slots, over_the_limit(slots, job.recipe.seed) & needs_a_partner(slots, job), limits.COMMON_CAPTION
-    )
+    partnered = needs_a_partner(slots, job)
+    if not partnered.any():
+        return slots
+    return ledger.without(slots, over_the_limit(slots, job.recipe.seed) & partnered, limits.COMMON_CAPTION)
 
 
 class Sampler:
