@@ -8,7 +8,6 @@ import torch
 
 Item = TypeVar("Item")
 Tokens = tuple[int, ...]
-Asked = tuple[int, Tokens]  # a picture's number in its batch, and a caption
 
 
 def pictures_in_a_batch(device: torch.device) -> int:
@@ -28,14 +27,8 @@ def alike_batches(
     alike = defaultdict(list)
     for item in items:
         alike[layout(item)].append(item)
-    batches = []
-    for group in alike.values():
-        most = size(group[0])
-        batches += [group[first : first + most] for first in range(0, len(group), most)]
-    return batches
+    return [batch for group in alike.values() for batch in in_parts(group, size(group[0]))]
 
 
-def parts(asked: Iterable[Iterable[Asked]], size: int) -> list[list[Asked]]:
-    """Batches of like length. Captions that a model can't tell apart come once, so that they tie exactly."""
-    distinct = sorted({one for group in asked for one in group}, key=lambda one: (len(one[1]), one))
-    return [distinct[first : first + size] for first in range(0, len(distinct), size)]
+def in_parts(items: list[Item], size: int) -> list[list[Item]]:
+    return [items[first : first + size] for first in range(0, len(items), size)]

@@ -1,5 +1,7 @@
 """BridgeTower's matching head."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from torch import Tensor, nn
@@ -41,8 +43,9 @@ class BridgeTower(PixelMatcher):
             states.append(layer(states[-1]))
         return states
 
-    def pick(self, encoded: list[Tensor], pictures: Tensor) -> list[Tensor]:
-        return [state[:, pictures] for state in encoded]
+    @contextmanager
+    def picked(self, encoded: list[Tensor], pictures: Tensor) -> Iterator[list[Tensor]]:
+        yield [state[:, pictures] for state in encoded]
 
     def fuse(self, encoded: list[Tensor], tokens: Tensor, mask: Tensor) -> Tensor:
         patches, *outputs = (state.expand(-1, len(tokens), -1) for state in encoded)

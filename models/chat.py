@@ -1,31 +1,39 @@
 """Chat models: ask about the picture, and take the logit of one answer less that of the other."""
 
 import copy
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
+from enum import Enum, auto
+from functools import partial
+from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from PIL import Image
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
+from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from ..storage.pictures import fit
-from .batches import Asked, Tokens, alike_batches, captions_in_a_batch, parts, pictures_in_a_batch
-from .chat_kernels import is_smolvlm, speed_up
+from .batches import Tokens, alike_batches, captions_in_a_batch, in_parts, pictures_in_a_batch
+from .chat_kernels import is_smolvlm, speed_up, widen
+from .chat_precision import DESIGN_ERRORS, Lowered, bearable
 from .chat_template import ChatTemplate
 from .dual_kernels import CpuLanes
-from .hardware import choose_device, choose_dtype, dtype_name
+from .hardware import choose_device, choose_dtype, dtype_name, is_faster_in_bfloat16
 from .hub import from_pretrained, load_pretrained
 from .interface import ModelOptions, Picture, Question, Scorer
 from .prompts import PROMPTS, given_ask, number, texts
 from .provenance import describe, full_path
-from .weights import weights_hash
+from .token_trees import TokenTree, grow_trees, tree_inputs
+from .tower_attention import use_in_tower
+from .weights import state_hash
 
-# Of pictures' starts in a batch, counted again for each question that gets a copy of the cache.
+# Of pictures' starts in a batch, counted again for each tree that gets a copy of the cache.
 _CACHED_TOKENS = 16_384
+# Of a tree. A CPU reads one at a time. A GPU pads many to the longest, so there they are short.
+_CPU_TREE_TOKENS, _GPU_TREE_TOKENS = 256, 64
 
 
 class _Prepared(NamedTuple):
@@ -35,8 +43,16 @@ class _Prepared(NamedTuple):
 
 class _Asked(NamedTuple):
     picture: _Prepared
-    rests: dict[str, Tokens]  # by text
+    rests: dict[str, Tokens]  # by text; empty for one that does not begin with the start
     margins: dict[str, float]  # by text; filled in as they are found
+
+
+class _Sharing(Enum):
+    """What a picture's questions share, from the most to the least."""
+
+    TREE = auto()  # the cached start, and any first words that they have in common
+    START = auto()  # the start, of which each gets a copy
+    NOTHING = auto()
 
 
 class _Answers(nn.Module):
@@ -44,8 +60,8 @@ class _Answers(nn.Module):
 
     def __init__(self, layer: nn.Linear, tokens: list[int]) -> None:
         super().__init__()
-        self.weight = layer.weight[tokens].float()
-        self.bias = None if layer.bias is None else layer.bias[tokens].float()
+        self.weight = layer.weight.detach()[tokens].float()
+        self.bias = None if layer.bias is None else layer.bias.detach()[tokens].float()
 
     def forward(self, states: Tensor) -> Tensor:
         with torch.autocast(self.weight.device.type, enabled=False):
@@ -76,9 +92,11 @@ class Chat:
         )
         self._model, self._template = model, ChatTemplate(processor, ask, self._prompt, name)
         self._batch = pictures_in_a_batch(model.device)
-        self.pictures_at_once = max(2 * self._batch, 4) if run is map else 16  # lanes need many
+        # Lanes need many, and so do batches of pictures of one shape.
+        self.pictures_at_once = 4 * self._batch if run is map else 16
         self._run = run
-        self._can_cache: bool | None = None
+        self._sharing: _Sharing | None = None
+        self.lowered = Lowered.NOTHING
 
     def prepare(self, picture: Picture) -> _Prepared:
         assert picture.pixels is not None
@@ -89,92 +107,131 @@ class Chat:
         self, prepared: Sequence[_Prepared], captions: Sequence[Sequence[Question]]
     ) -> list[np.ndarray]:
         worded = [[texts(self._prompt, question) for question in questions] for questions in captions]
-        with torch.no_grad(), self._two_answers():
-            margins = self._margins(
-                prepared, [[text for group in groups for text in group] for groups in worded]
-            )
+        margins = self.margins(prepared, [[text for group in groups for text in group] for groups in worded])
         return [
             np.array([number([found[text] for text in group]) for group in groups], np.float32)
             for found, groups in zip(margins, worded, strict=True)
         ]
 
-    def _margins(self, prepared: Sequence[_Prepared], worded: list[list[str]]) -> list[dict[str, float]]:
-        if self._can_cache is None:
-            self._can_cache = self._cache_agrees(prepared[0])
-        asked = [self._asked(*pair) for pair in zip(prepared, worded, strict=True)]
-        if self._can_cache:
-            list(self._run(self._fill_from_cache, self._batches(asked)))
-        for one, wanted in zip(asked, worded, strict=True):
-            for text in wanted:
-                if text not in one.margins:
-                    one.margins[text] = self._whole(one.picture, text)
+    def margins(self, prepared: Sequence[_Prepared], worded: list[list[str]]) -> list[dict[str, float]]:
+        """For each picture and each of its texts, the first answer's lead over the second."""
+        with self._two_answers():
+            self._sharing = self._sharing or self._most_sharing(prepared[0])
+            asked = [self._asked(*pair) for pair in zip(prepared, worded, strict=True)]
+            if self._sharing != _Sharing.NOTHING:
+                list(self._run(partial(self._fill_from_cache, self._sharing), self._batches(asked)))
+            for part in in_parts(asked, self._batch):
+                self._fill_whole(part)
         return [one.margins for one in asked]
 
     def _asked(self, picture: _Prepared, worded: list[str]) -> _Asked:
-        rests = {text: self._template.rest(self._template.tokens(text)) for text in worded}
-        return _Asked(picture, {text: rest for text, rest in rests.items() if rest}, {})
+        return _Asked(
+            picture, {text: self._template.rest(self._template.tokens(text)) for text in worded}, {}
+        )
 
-    def _cache_agrees(self, picture: _Prepared) -> bool:
-        """Some designs need the picture again at each step, or put it after the caption."""
-        if is_smolvlm(self._model.config) and self._template.picture_is_in_start:
-            return True
-        text = self._template.sample
-        # Beside a longer question, so that the batch and its padding are tried too.
-        copies = [self._asked(picture, [text, f"{text} {text}"]) for _ in range(min(self._batch, 2))]
-        try:
-            for batch in self._batches(copies):
-                self._fill_from_cache(batch)
-        except (TypeError, ValueError, RuntimeError, AttributeError, IndexError):
-            return False
-        allowed = max(1e-3, 32 * torch.finfo(self._model.dtype).eps)
-        return abs(self._whole(picture, text) - copies[-1].margins[text]) <= allowed
+    def _most_sharing(self, picture: _Prepared) -> _Sharing:
+        """Some designs take no mask, need the picture again at each step, or put it after the caption."""
+        config, dtype = self._model.config, self._model.dtype
+        takes_mask = config.get_text_config()._attn_implementation in ("sdpa", "eager")
+        if is_smolvlm(config) and self._template.picture_is_in_start:
+            return _Sharing.TREE if takes_mask else _Sharing.START
+        text, other = self._template.samples
+        whole = self._asked(picture, [text, other])
+        self._fill_whole([whole])
+        # In a lower precision, rounding would hide a tree's wrong positions.
+        try_tree = takes_mask and dtype == torch.float32 and self._tree_tokens(whole) > 0
+        for sharing in [*[_Sharing.TREE] * try_tree, _Sharing.START]:
+            # Beside a longer question, so that the batch and its padding are tried too.
+            copies = [
+                self._asked(picture, [text, other, f"{text} {text}"]) for _ in range(min(self._batch, 2))
+            ]
+            with suppress(*DESIGN_ERRORS):
+                for batch in self._batches(copies):
+                    self._fill_from_cache(sharing, batch)
+                gaps = [abs(copies[-1].margins[text] - margin) for text, margin in whole.margins.items()]
+                if max(gaps) <= max(1e-3, 32 * torch.finfo(dtype).eps):
+                    return sharing
+        return _Sharing.NOTHING
 
     def _batches(self, asked: list[_Asked]) -> list[list[_Asked]]:
         """The longest work comes first, so that no core is left with it at the end."""
         return alike_batches(
-            sorted((one for one in asked if one.rests), key=lambda one: -len(one.rests)),
-            lambda one: tuple(map(_layout, one.picture.start.values())),
-            lambda one: min(self._batch, _fitting(one.picture)),
+            sorted((one for one in asked if any(one.rests.values())), key=lambda one: -len(one.rests)),
+            lambda one: _layout(one.picture.start),
+            lambda one: min(self._batch, _fitting(one.picture.start)),
         )
 
-    @torch.no_grad()
-    def _fill_from_cache(self, batch: list[_Asked]) -> None:
-        starts = [one.picture.start for one in batch]
-        output = self._forward(
-            {name: _joined([start[name] for start in starts]) for name in starts[0]}, use_cache=True
+    def _tree_tokens(self, one: _Asked) -> int:
+        """The most in a tree. Its mask knows no sliding window, so there is none where that would matter."""
+        most, text = (
+            _CPU_TREE_TOKENS if self._batch == 1 else _GPU_TREE_TOKENS,
+            self._model.config.get_text_config(),
         )
+        window = (
+            getattr(text, "sliding_window", None) or getattr(text, "attention_chunk_size", None) or math.inf
+        )
+        return most if _length(one.picture.start) + max(most, *map(len, one.rests.values())) < window else 0
+
+    def _fill_from_cache(self, sharing: _Sharing, batch: list[_Asked]) -> None:
+        start = _joined([one.picture.start for one in batch])
+        output = self._forward(start, Lowered.PICTURE, use_cache=True)
         keyword = "cache" if "cache" in output else "past_key_values"  # it depends on the library's version
-        asked = ([(owner, rest) for rest in one.rests.values()] for owner, one in enumerate(batch))
-        size = min(captions_in_a_batch(self._batch), _fitting(batch[0].picture)) // len(batch) * len(batch)
-        found: dict[Asked, float] = {}
-        for part in parts(asked, size):
+        most = min(map(self._tree_tokens, batch)) if sharing == _Sharing.TREE else 0
+        trees = [
+            (owner, tree) for owner, one in enumerate(batch) for tree in grow_trees(one.rests.values(), most)
+        ]
+        trees.sort(key=lambda owned: len(owned[1].nodes))
+        size = 1 if most and self._batch == 1 else min(captions_in_a_batch(self._batch), _fitting(start))
+        found: dict[tuple[int, Tokens], float] = {}
+        for part in in_parts(trees, size // len(batch) * len(batch)):
             part += part[:1] * (-len(part) % len(batch))  # Qwen spreads its pictures' offsets evenly
-            owners, rests = zip(*part, strict=True)
             cache = copy.deepcopy(output[keyword])
-            cache.reorder_cache(torch.tensor(owners))
-            # No token attends to a later one, so padding at the end needs no mask.
-            tokens = pad_sequence([torch.tensor(rest) for rest in rests], True, self._template.answers[0])
-            logits = self._forward({"input_ids": tokens}, **{keyword: cache}, use_cache=True).logits
-            found |= zip(
-                part, self._leads(logits[range(len(part)), [len(rest) - 1 for rest in rests]]), strict=True
-            )
+            cache.reorder_cache(torch.tensor([owner for owner, _ in part]))
+            inputs = self._rest_inputs([tree for _, tree in part], _length(start), masked=most > 0)
+            leads = self._leads(self._forward(inputs, Lowered.ALL, **{keyword: cache}, use_cache=True).logits)
+            for (owner, tree), own in zip(part, leads, strict=True):
+                found |= {(owner, rest): own[tree.nodes[rest]] for rest in tree.ends}
         for owner, one in enumerate(batch):
-            one.margins.update({text: found[owner, rest] for text, rest in one.rests.items()})
+            one.margins.update({text: found[owner, rest] for text, rest in one.rests.items() if rest})
 
-    def _whole(self, picture: _Prepared, text: str) -> float:
-        return self._leads(self._forward(self._template.inputs(picture.pixels, text)).logits[:, -1])[0]
+    def _rest_inputs(self, trees: list[TokenTree], start: int, masked: bool) -> dict[str, Tensor]:
+        tokens, depths, mask = tree_inputs(trees, start, self._template.answers[0])
+        if not masked:  # each is a line, where no token attends to the padding after it
+            return {"input_ids": tokens}
+        offsets = getattr(self._model.base_model, "rope_deltas", None)  # Qwen's picture takes fewer positions
+        first = start + (0 if offsets is None else int(offsets[0]))
+        return {"input_ids": tokens, "position_ids": first + depths, "attention_mask": mask}
 
-    def _forward(self, inputs: dict[str, Any], **keywords: Any) -> Any:
+    def _fill_whole(self, asked: list[_Asked]) -> None:
+        """A whole pass for each question that has no margin yet."""
+        left = [
+            (one, text, self._template.inputs(one.picture.pixels, text))
+            for one in asked
+            for text in one.rests
+            if text not in one.margins
+        ]
+        for batch in alike_batches(
+            left, lambda own: _layout(own[2]), lambda own: min(self._batch, _fitting(own[2]))
+        ):
+            logits = self._forward(_joined([inputs for *_, inputs in batch]), Lowered.PICTURE).logits
+            for (one, text, _), lead in zip(batch, self._leads(logits[:, -1]), strict=True):
+                one.margins[text] = lead
+
+    def _forward(self, inputs: dict[str, Any], lower_from: Lowered, **keywords: Any) -> Any:
+        device, dtype = self._model.device, self._model.dtype
+
         def placed(value: Any) -> Any:
             if not isinstance(value, Tensor):
                 return value
-            return value.to(self._model.device, self._model.dtype if value.is_floating_point() else None)
+            return value.to(device, dtype if value.is_floating_point() else None)
 
-        return self._model(**{name: placed(value) for name, value in inputs.items()}, **keywords)
+        is_lowered = self.lowered >= lower_from
+        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16) if is_lowered else nullcontext():
+            return self._model(**{name: placed(value) for name, value in inputs.items()}, **keywords)
 
-    def _leads(self, logits: Tensor) -> list[float]:
-        first, second = (logits if logits.shape[1] == 2 else logits[:, self._template.answers]).float().T
-        return (first - second).tolist()
+    def _leads(self, logits: Tensor) -> list[Any]:
+        answers = (logits if logits.shape[-1] == 2 else logits[..., self._template.answers]).float()
+        return (answers[..., 0] - answers[..., 1]).tolist()
 
     @contextmanager
     def _two_answers(self) -> Iterator[None]:
@@ -188,32 +245,47 @@ class Chat:
             self._model.set_output_embeddings(layer)
 
 
-def _layout(value: Any) -> object:
-    if not isinstance(value, Tensor):
-        return object()  # it can't be joined to another
-    is_grid = value.ndim <= 2 and not value.is_floating_point()  # tokens, or a picture's rows and columns
-    return value.shape, tuple(value.flatten().tolist()) if is_grid else None
+def _layout(inputs: dict[str, Any]) -> tuple[object, ...]:
+    def of(name: str, value: Any) -> object:
+        if not isinstance(value, Tensor):
+            return object()  # it can't be joined to another
+        # Such as a picture's rows and columns, or its place among the tokens.
+        is_grid = value.ndim <= 2 and not value.is_floating_point() and name != "input_ids"
+        return value.shape, tuple(value.flatten().tolist()) if is_grid else None
+
+    return tuple(starmap(of, inputs.items()))
 
 
-def _joined(values: list[Any]) -> Any:
-    return torch.cat(values) if len(values) > 1 else values[0]
+def _joined(batch: list[dict[str, Any]]) -> dict[str, Any]:
+    return {name: torch.cat([one[name] for one in batch]) for name in batch[0]} if batch[1:] else batch[0]
 
 
-def _fitting(picture: _Prepared) -> int:
-    return max(2, _CACHED_TOKENS // max(1, picture.start["input_ids"].shape[1]))
+def _length(inputs: dict[str, Any]) -> int:
+    return inputs["input_ids"].shape[1]
+
+
+def _fitting(inputs: dict[str, Any]) -> int:
+    return max(2, _CACHED_TOKENS // max(1, _length(inputs)))
 
 
 def load_named(name: str, options: ModelOptions) -> Scorer:
     device = choose_device(options)
-    smolvlm = is_smolvlm(from_pretrained(AutoConfig, name, options))
-    dtype = choose_dtype(options, device, may_lower=smolvlm)  # no other design's accuracy has been measured
+    dtype = choose_dtype(options, device)
+    may_lower = options.precision == "auto" and is_faster_in_bfloat16(device)
     processor = from_pretrained(AutoProcessor, name, options)
-    model = load_pretrained(
-        AutoModelForImageTextToText, name, options, dtype=torch.float32 if smolvlm else dtype
+    model = load_pretrained(AutoModelForImageTextToText, name, options, dtype="auto" if may_lower else dtype)
+    facts = {"weights": state_hash(model.state_dict(), dtype), "precision": dtype_name(dtype)}
+    use_in_tower(model.to(device))
+    if may_lower:
+        widen(model)
+    run = CpuLanes() if is_smolvlm(model.config) and device.type == "cpu" else map
+    chat = Chat(model, processor, full_path(name), options, run, **facts)
+    if may_lower:
+        chat.lowered = bearable(chat)
+    if chat.lowered:
+        chat.provenance |= {"precision": "bfloat16", "lowered": chat.lowered.name.lower()}
+    picture, questions = (
+        torch.bfloat16 if chat.lowered >= part else dtype for part in (Lowered.PICTURE, Lowered.ALL)
     )
-    facts = {"weights": weights_hash(model), "precision": dtype_name(dtype)}
-    model.to(device)
-    if smolvlm:
-        speed_up(model, dtype)
-    run = CpuLanes() if smolvlm and device.type == "cpu" else map
-    return Chat(model, processor, full_path(name), options, run, **facts)
+    speed_up(model, picture, questions)
+    return chat

@@ -1,31 +1,69 @@
-"""Faster layers for SmolVLM's design: a SigLIP tower under a small Llama."""
+"""Faster layers for a chat model of any design, whose picture and questions may differ in precision."""
 
 from typing import Any
 
 import torch
+from torch import Tensor, nn
 
 from .dual_kernels import fuse_activations
-from .onednn import PackedLinear, speed_up_linears
-from .tower_layer import TowerLayer
+from .onednn import PackedLinear, onednn_serves
 
-_WIDEST_LLAMA = (
-    2048  # SmolVLM's largest. A wider one may need a lower precision throughout, to fit in memory.
-)
+
+class StoredLinear(nn.Module):
+    """Acts as a float32 `nn.Linear`, but holds its weight as the checkpoint does, often in 16 bits."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__()
+        self.in_features, self.out_features = linear.in_features, linear.out_features
+        self._stored, self.bias = linear.weight.detach(), linear.bias
+        self.in_float32: PackedLinear | None = None
+
+    @property
+    def weight(self) -> Tensor:
+        return self._stored.float()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if torch.is_autocast_enabled(inputs.device.type):
+            return nn.functional.linear(inputs, self._stored.bfloat16(), self.bias)
+        if self.in_float32:
+            return self.in_float32(inputs)
+        return nn.functional.linear(inputs, self.weight, self.bias)
 
 
 def is_smolvlm(config: Any) -> bool:
-    """Its layers can be replaced, and it keeps no state between calls."""
-    text = config.get_text_config()
-    is_small_llama = text.model_type == "llama" and text.hidden_size <= _WIDEST_LLAMA
-    return config.model_type in ("idefics3", "smolvlm") and is_small_llama
+    """It keeps no state between calls, and takes a cache and a mask as a plain Llama does."""
+    return config.model_type in ("idefics3", "smolvlm") and config.get_text_config().model_type == "llama"
 
 
-def speed_up(model: Any, dtype: torch.dtype) -> None:
-    """Only the tower's products take `dtype`. In the Llama, bfloat16 moves margins four times as far."""
-    tower = model.model.vision_model.encoder
-    speed_up_linears(tower, dtype)
-    fuse_activations(tower.layers, model.config.vision_config.hidden_act)
-    if dtype == torch.bfloat16 and isinstance(tower.layers[0].mlp.fc1, PackedLinear):
-        tower.layers = torch.nn.ModuleList(map(TowerLayer, tower.layers))
-    speed_up_linears(model.model.connector)
-    speed_up_linears(model.model.text_model)
+def widen(model: Any) -> None:
+    """Make a model compute in float32, and in bfloat16 under autocast."""
+    for name in _linears(model):
+        model.set_submodule(name, StoredLinear(model.get_submodule(name)))
+    model.float()
+
+
+def speed_up(model: Any, picture: torch.dtype, questions: torch.dtype) -> None:
+    """On a CPU, move the products to oneDNN. The language model reads both picture and questions."""
+    if model.device.type != "cpu" or not onednn_serves(picture):
+        return
+    in_both = set(model.get_decoder().modules() if picture != questions else ())
+    for name in _linears(model):
+        layer = model.get_submodule(name)
+        if layer in in_both:
+            layer.in_float32 = PackedLinear(layer, questions)
+        else:
+            model.set_submodule(name, PackedLinear(layer, picture))
+    for layer in list(model.modules()):
+        mlp = getattr(layer, "mlp", layer)
+        if mlp is not layer and dict(mlp.named_children()).keys() == {"fc1", "activation_fn", "fc2"}:
+            fuse_activations([layer], getattr(getattr(mlp, "config", None), "hidden_act", ""))
+
+
+def _linears(model: Any) -> list[str]:
+    """Without the output layer, of which only two rows are used."""
+    output = model.get_output_embeddings()
+    return [
+        name
+        for name, layer in model.named_modules()
+        if type(layer) in (nn.Linear, StoredLinear) and layer is not output
+    ]

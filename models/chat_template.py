@@ -21,18 +21,18 @@ class ChatTemplate:
                 f"{name} has no chat template. Give its instruction-tuned version, or write a plug-in."
             )
         self._processor, self._answer = processor, ANSWERS[ask][0]
-        self.sample, other = (
+        self.samples = [
             texts(prompt, Pair(word, word) if ask == "choice" else word)[0] for word in ("a", "the")
-        )
+        ]
         # The template decides how an answer is spelled (" Yes" or "Yes") and what comes before it.
-        first, second = (self._encode(self.sample, answer) for answer in ANSWERS[ask])
+        first, second = (self._encode(self.samples[0], answer) for answer in ANSWERS[ask])
         asked = len(_shared_start(first, second))
         if asked >= min(len(first), len(second)):
             raise SetupError(f"The tokenizer of {name} does not tell {' from '.join(ANSWERS[ask])}.")
         self.answers = [first[asked], second[asked]]
         self._answer_length = len(first) - asked
         # The last shared token is left to the rest, as it may merge with a caption's first word.
-        self._start = _shared_start(self.tokens(self.sample), self.tokens(other))[:-1]
+        self._start = _shared_start(*map(self.tokens, self.samples))[:-1]
         self._sample_rest = asked - len(self._start)
         self.picture_is_in_start = getattr(processor, "image_token_id", None) in self._start
 
@@ -40,12 +40,12 @@ class ChatTemplate:
         """With one mark for the picture, which `inputs` expands."""
         return self._encode(text, self._answer)[: -self._answer_length]
 
-    def rest(self, tokens: Tokens) -> Tokens | None:
-        """What follows the start; None for tokens that begin in another way."""
-        return tokens[len(self._start) :] if tokens[: len(self._start)] == self._start else None
+    def rest(self, tokens: Tokens) -> Tokens:
+        """What follows the start; nothing for tokens that begin in another way."""
+        return tokens[len(self._start) :] if tokens[: len(self._start)] == self._start else ()
 
     def start(self, pixels: Image.Image) -> dict[str, Any]:
-        return _without_last(self.inputs(pixels, self.sample), self._sample_rest)
+        return _without_last(self.inputs(pixels, self.samples[0]), self._sample_rest)
 
     def inputs(self, pixels: Image.Image, text: str) -> dict[str, Any]:
         chat = self._chat(text, self._answer)

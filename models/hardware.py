@@ -27,7 +27,7 @@ def choose_dtype(options: ModelOptions, device: torch.device, may_lower: bool = 
     if options.precision != "auto":
         dtype = getattr(torch, options.precision)
     else:
-        dtype = torch.bfloat16 if may_lower and _is_faster_in_bfloat16(device) else torch.float32
+        dtype = torch.bfloat16 if may_lower and is_faster_in_bfloat16(device) else torch.float32
     if dtype == torch.float32:
         use_full_float32(device)
     return dtype
@@ -44,7 +44,7 @@ def dtype_name(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def _is_faster_in_bfloat16(device: torch.device) -> bool:
+def is_faster_in_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     has_instructions = bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -1,6 +1,8 @@
 """Score with a model that reads picture and caption together and ends in a matching head."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ from torch.func import functional_call
 from torch.nn.utils.rnn import pad_sequence
 
 from ..storage.pictures import fit
-from .batches import Asked, Tokens, alike_batches, captions_in_a_batch, parts, pictures_in_a_batch
+from .batches import Tokens, alike_batches, captions_in_a_batch, in_parts, pictures_in_a_batch
 from .hardware import choose_device, choose_dtype, dtype_name
 from .interface import ModelOptions, Picture
 from .onednn import speed_up_linears
@@ -19,6 +21,8 @@ from .weights import weights_hash
 
 # Processors that round each side down to whole patches leave nothing of a thinner picture.
 _LONGEST_SHAPE = 14
+
+Asked = tuple[int, Tokens]  # a picture's number in its batch, and a caption
 
 
 class Matcher(nn.Module):
@@ -51,9 +55,17 @@ class Matcher(nn.Module):
         """The head's input for each padded caption, with one picture for all or one for each."""
         raise NotImplementedError
 
-    def pick(self, encoded: Any, pictures: Tensor) -> Any:
-        """These pictures of an encoded batch."""
-        return encoded[pictures]
+    @contextmanager
+    def picked(self, encoded: Any, pictures: Tensor) -> Iterator[Any]:
+        """These pictures of an encoded batch. Cross-attention takes its keys and values once from each."""
+        distinct, copies = pictures.to(self.device).unique(return_inverse=True)
+        once = encoded[distinct]
+        with ExitStack() as hooks:
+            for name, layer in self.named_modules():
+                if name.endswith(("crossattention.self.key", "crossattention.self.value")):
+                    hooks.enter_context(layer.register_forward_pre_hook(lambda *_: once))
+                    hooks.enter_context(layer.register_forward_hook(lambda _, __, found: found[copies]))
+            yield once[copies]
 
     def word_pieces(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True, verbose=False)
@@ -131,10 +143,16 @@ class MatchingScorer:
             for owner, texts in enumerate(captions)
         ]
         margins: dict[Asked, float] = {}
-        for part in parts(asked, captions_in_a_batch(self._batch)):
+        # Captions that a model can't tell apart come once, so that they tie exactly.
+        by_length = sorted(set(chain.from_iterable(asked)), key=lambda one: (len(one[1]), one))
+        for part in in_parts(by_length, captions_in_a_batch(self._batch)):
             owners, tokens = zip(*part, strict=True)
-            shown = self.matcher.pick(encoded, torch.tensor(owners)) if several else encoded
-            margins |= zip(part, self._margins(shown, tokens).tolist(), strict=True)
+            with (
+                self.matcher.picked(encoded, torch.tensor(owners))
+                if several
+                else nullcontext(encoded) as shown
+            ):
+                margins |= zip(part, self._margins(shown, tokens).tolist(), strict=True)
         return [np.array([margins[one] for one in group], np.float32) for group in asked]
 
     def _margins(self, encoded: Any, batch: Sequence[Tokens]) -> Tensor:

@@ -13,26 +13,31 @@ class PackedLinear(nn.Module):
         super().__init__()
         self.dtype = dtype
         self.packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach().to(dtype), _TYPICAL_ROWS)
-        self.offset = None if linear.bias is None else linear.bias.detach().to(dtype)
+        self.bias = None if linear.bias is None else linear.bias.detach().to(dtype)
         self.activation: tuple[str, list[float], str] = ("none", [], "")
+
+    @property
+    def weight(self) -> torch.Tensor:
+        """For the few owners that read it."""
+        return self.packed.to_dense()
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         return torch.ops.mkldnn._linear_pointwise(
-            inputs.to(self.dtype), self.packed, self.offset, *self.activation
+            inputs.to(self.dtype), self.packed, self.bias, *self.activation
         )
 
 
 def speed_up_linears(module: nn.Module, dtype: torch.dtype | None = None) -> None:
     """Move the `nn.Linear` layers below a module to oneDNN where it serves, and to `dtype` if one is given.
 
-    For inference only, and not for layers whose owner reads their `weight`.
+    For inference only.
     """
     for parent in list(module.modules()):
         for name, child in list(parent.named_children()):
             if type(child) is not nn.Linear:
                 continue
             wanted = dtype or child.weight.dtype
-            if child.weight.is_cpu and _onednn_serves(wanted):
+            if child.weight.is_cpu and onednn_serves(wanted):
                 setattr(parent, name, PackedLinear(child, wanted))
             elif wanted != child.weight.dtype:
                 child.to(wanted).register_forward_pre_hook(_cast_input)
@@ -42,7 +47,7 @@ def _cast_input(linear: nn.Linear, inputs: tuple[torch.Tensor]) -> torch.Tensor:
     return inputs[0].to(linear.weight.dtype)
 
 
-def _onednn_serves(dtype: torch.dtype) -> bool:
+def onednn_serves(dtype: torch.dtype) -> bool:
     if not torch.backends.mkldnn.is_available() or torch.backends.cpu.get_cpu_capability() not in (
         "AVX2",
         "AVX512",

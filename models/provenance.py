@@ -22,6 +22,8 @@ def options_of(provenance: dict[str, Any]) -> ModelOptions:
     """The options that load a recorded model again, on this machine's device."""
     # A run's files choose neither what code runs nor where a key is sent.
     names = {field.name for field in fields(ModelOptions)} - {"device", "trust_remote_code", "base_url"}
+    if "lowered" in provenance:  # no option but `auto` lowers a part of a model
+        names.remove("precision")
     return ModelOptions(**{name: provenance[name] for name in names if provenance.get(name) is not None})
 
 

@@ -41,12 +41,13 @@ def weights_hash(module: torch.nn.Module) -> str:
     return state_hash(module.state_dict())
 
 
-def state_hash(state: Mapping[str, object]) -> str:
+def state_hash(state: Mapping[str, object], dtype: torch.dtype | None = None) -> str:
+    """With `dtype`, the hash that the weights would have if they were loaded in it."""
     digest = hashlib.sha256()
     for name, tensor in sorted(state.items()):
         if isinstance(tensor, torch.Tensor):
             digest.update(f"{name}{list(tensor.shape)}".encode())
-            digest.update(tensor_bytes(tensor))
+            digest.update(tensor_bytes(tensor.to(dtype) if tensor.is_floating_point() else tensor))
     return digest.hexdigest()
 
 

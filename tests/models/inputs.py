@@ -75,7 +75,7 @@ def scores(scorer, pictures, captions=CAPTIONS):
     return np.array(scorer.score([scorer.prepare(one) for one in pictures], [captions] * len(pictures)))
 
 
-def assert_batches_change_nothing(scorer, module):
+def assert_batches_change_nothing(scorer, module, most_passes=2):
     """Batch as on a GPU: pictures of two shapes, with unlike numbers of captions. `module` reads pictures."""
     pictures = [picture(0), picture(1), picture(3), picture(6)]
     prepared, captions = (
@@ -86,7 +86,7 @@ def assert_batches_change_nothing(scorer, module):
     module.register_forward_hook(lambda *_: passes.append(1))
     scorer._batch = 16
     together = scorer.score(prepared, captions)
-    assert len(passes) <= 2
+    assert len(passes) <= most_passes
     np.testing.assert_allclose(np.concatenate(together), np.concatenate(alone), atol=1e-4)
 
 

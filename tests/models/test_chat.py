@@ -7,11 +7,12 @@ import transformers as hf
 from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from vlfoil.models import hardware
+from vlfoil.models import chat, chat_precision
 from vlfoil.models.interface import ModelOptions, Pair, Picture
 from vlfoil.models.loading import load_model, wrap_model
-from vlfoil.models.onednn import _onednn_serves
-from vlfoil.models.tower_layer import attend
+from vlfoil.models.onednn import onednn_serves
+from vlfoil.models.provenance import options_of
+from vlfoil.models.tower_attention import attend
 from vlfoil.schemas.errors import SetupError
 
 from . import layouts
@@ -107,13 +108,13 @@ def qwen():
     )
 
 
-def save(design, folder):
+def save(design, folder, dtype=torch.float32):
     config, processor = design
     model = hf.AutoModelForImageTextToText.from_config(config).eval()
     model.load_state_dict(
         layouts.random_weights({k: v.shape for k, v in model.named_parameters()}), strict=False
     )
-    model.save_pretrained(folder)
+    model.to(dtype).save_pretrained(folder)
     processor.save_pretrained(folder)
     return model, hf.AutoProcessor.from_pretrained(folder)  # on torchvision, where it is installed
 
@@ -127,8 +128,11 @@ def plain_margin(model, processor, pixels, question, answers, lead_in=""):
     return (logits[yes] - logits[no]).item()
 
 
-@pytest.mark.parametrize("design", [llava, smolvlm, gemma, qwen, picture_last])
-def test_the_score_is_yes_less_no_and_the_picture_is_read_once(design, tmp_path):
+@pytest.mark.parametrize(
+    ("design", "sharing"),
+    [(llava, "TREE"), (smolvlm, "TREE"), (gemma, "START"), (qwen, "TREE"), (picture_last, "NOTHING")],
+)
+def test_the_score_is_yes_less_no_and_the_picture_is_read_once(design, sharing, tmp_path):
     model, processor = save(design(), tmp_path)
     scorer, pictures = (
         load_model(tmp_path, ModelOptions(prompt=PROMPT, precision="float32")),
@@ -140,13 +144,14 @@ def test_the_score_is_yes_less_no_and_the_picture_is_read_once(design, tmp_path)
     ]
     np.testing.assert_allclose(scores(scorer, pictures), wanted, atol=1e-4)
     assert (scorer.provenance["family"], scorer.provenance["prompt"]) == ("chat", PROMPT)
+    assert scorer._sharing.name == sharing
 
     passes = []
     patch_layer(scorer._model).register_forward_hook(lambda *_: passes.append(1))
     scores(scorer, pictures[:1])
     assert len(passes) == (len(CAPTIONS) if design is picture_last else 1)
-    if design is not picture_last:
-        assert_batches_change_nothing(scorer, patch_layer(scorer._model))
+    # Whole passes go together where their captions are of one length.
+    assert_batches_change_nothing(scorer, patch_layer(scorer._model), 3 if design is picture_last else 2)
     assert_borrowed_as_it_is(model, wrap_model(model, processor, ModelOptions(prompt=PROMPT)), wanted[:1])
 
 
@@ -175,17 +180,58 @@ def test_margins_are_not_rounded_to_a_lower_precision(tmp_path):
     assert (found.half().float() != found).all()
 
 
-@pytest.mark.parametrize(("design", "precision"), [(smolvlm, "bfloat16"), (llava, "float32")])
-def test_auto_lowers_the_precision_only_where_that_was_measured(design, precision, tmp_path, monkeypatch):
-    monkeypatch.setattr(hardware, "_is_faster_in_bfloat16", lambda device: True)
-    save(design(), tmp_path)
-    auto, exact = (load_model(tmp_path, ModelOptions(precision=name)) for name in ("auto", "float32"))
-    assert auto.provenance == exact.provenance | {"precision": precision}
-    gap = np.abs(scores(auto, [picture(0)]) - scores(exact, [picture(0)])).max()
-    assert (0 < gap < 0.1) if design is smolvlm else gap == 0
+@pytest.mark.parametrize("batch", [1, 16])
+def test_many_questions_fill_several_trees(batch, tmp_path):
+    model, processor = save(llava(), tmp_path)
+    captions = [" ".join(words) for count in (1, 3) for words in permutations(layouts.WORDS[:6], count)]
+    captions.append(" ".join(layouts.WORDS[:6] * 50))  # longer than any tree
+    tree, whole = (wrap_model(model, processor, ModelOptions(prompt=PROMPT)) for _ in range(2))
+    tree._batch, whole._batch, whole._sharing = batch, 16, chat._Sharing.NOTHING
+    found, wanted = (scores(scorer, [picture(0), picture(3)], captions) for scorer in (tree, whole))
+    assert tree._sharing.name == "TREE"
+    np.testing.assert_allclose(found, wanted, atol=1e-4)
 
 
-@pytest.mark.skipif(not _onednn_serves(torch.bfloat16), reason="it needs oneDNN's bfloat16")
+@pytest.fixture
+def with_bfloat16(monkeypatch):
+    monkeypatch.setattr(chat, "is_faster_in_bfloat16", lambda device: True)
+
+
+def auto_and_exact(folder):
+    loaded = [load_model(folder, ModelOptions(precision=name, prompt=PROMPT)) for name in ("auto", "float32")]
+    assert loaded[0].provenance["weights"] == loaded[1].provenance["weights"]
+    auto, exact = (scores(scorer, [picture(0)]) for scorer in loaded)
+    return loaded[0].provenance, np.abs(auto - exact).max()
+
+
+@pytest.mark.parametrize("design", [llava, smolvlm, gemma, qwen])
+def test_auto_takes_bfloat16_for_any_design_that_passes_the_check(design, tmp_path, with_bfloat16):
+    save(design(), tmp_path, torch.bfloat16)
+    provenance, gap = auto_and_exact(tmp_path)
+    assert provenance["precision"] == "bfloat16" and 0 < gap < 0.1
+    assert options_of(provenance).precision == "auto"
+
+
+@pytest.mark.parametrize("design", [llava, gemma, qwen])
+def test_auto_lowers_only_the_picture_where_the_questions_fail(design, tmp_path, with_bfloat16, monkeypatch):
+    shares = iter([1, 0])
+    monkeypatch.setattr(chat_precision, "changed_share", lambda *_: next(shares))
+    save(design(), tmp_path, torch.bfloat16)
+    provenance, gap = auto_and_exact(tmp_path)
+    assert provenance["lowered"] == "picture" and 0 < gap < 0.1
+
+
+def test_auto_keeps_float32_for_a_model_whose_picture_would_drown_in_rounding(tmp_path, with_bfloat16):
+    model, _ = save(llava(), tmp_path)
+    projector = model.model.multi_modal_projector
+    projector.linear_1.bias.data += 300  # which its second layer takes away again
+    projector.linear_2.bias.data -= 300 * projector.linear_2.weight.data.sum(1)
+    model.save_pretrained(tmp_path)
+    provenance, gap = auto_and_exact(tmp_path)
+    assert provenance["precision"] == "float32" and "lowered" not in provenance and gap < 1e-3
+
+
+@pytest.mark.skipif(not onednn_serves(torch.bfloat16), reason="it needs oneDNN's bfloat16")
 @pytest.mark.parametrize(("spread", "offset"), [(0.1, 0), (1, 0), (1, -8), (1, 8), (12, 0)])
 def test_the_towers_attention_is_softmax_for_logits_of_any_size(spread, offset):
     queries, keys, values = torch.randn(3, 2, 100, 16, generator=torch.Generator().manual_seed(0))

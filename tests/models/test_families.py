@@ -146,7 +146,11 @@ def test_the_pictures_side_runs_once_for_any_number_of_captions(load, family):
 
 def test_albefs_pictures_may_be_batched(load):
     scorer = load("albef", weights_of("albef"))
+    sizes = []
+    keys = scorer.matcher.layers[-1].crossattention.self.key
+    keys.register_forward_hook(lambda _, inputs, found: sizes.append(len(found)))
     assert_batches_change_nothing(scorer, patch_layer(scorer.matcher))
+    assert sizes == [1, 1, 1, 1, 4]  # by picture, not by caption
 
 
 def test_a_sure_model_does_not_saturate_into_ties(load):

@@ -56,7 +56,7 @@ def stock(request, tokenizer, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param.__name__)
     model.save_pretrained(folder)
     processor.save_pretrained(folder)
-    return model.eval(), processor, folder
+    return model.eval(), hf.AutoProcessor.from_pretrained(folder), folder  # on torchvision, if it is there
 
 
 def test_scores_equal_the_stock_class(stock):
