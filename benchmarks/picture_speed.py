@@ -25,7 +25,7 @@ from vlfoil.transforms.encoders import LABELS, PICTURES
 
 from .measure import reference
 
-_WORDS = {"noun": "car", "attribute": "red", "kind": "color", "colors": ["red"], "rivals": ["green", "blue"]}
+_WORDS = {"noun": "car", "attribute": "red", "colors": ["red"], "rivals": ["green", "blue"]}
 
 
 def quarters(number: int, width: int, height: int) -> list[dict]:

@@ -1,4 +1,4 @@
-"""`--check-labels`: a model compares an attribute with its rivals, on the crop of the thing."""
+"""`--check-labels`: a model compares an attribute or a name with its rivals, on the crop of the thing."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,18 +11,21 @@ from .interface import ModelOptions, Picture
 from .loading import load_model
 
 _CONTEXT = 0.1  # of the box's sides, added on each of them
-_MARGIN = 0.5  # in standard deviations of the rivals' scores, as each model has a scale of its own
+# By which a label must lead its best rival, in standard deviations of the rivals' scores, as each model has
+# a scale of its own. Models tell things apart well and attributes badly, so an attribute may even trail.
+_LEAD_OF_A_NAME, _LEAD_OF_AN_ATTRIBUTE = 0.25, -0.5
 
 
 def captions_of(noun: str, attribute: str, rivals: Sequence[str]) -> list[str]:
-    """The label's caption, then its rivals'."""
-    return [f"{word} {noun}" for word in (attribute, *rivals)]
+    """The label's caption, then its rivals'. Without an attribute, the label is the noun."""
+    return [f"{word} {noun}" for word in (attribute, *rivals)] if attribute else [noun, *rivals]
 
 
-def contradicts(scores: np.ndarray) -> bool:
-    """Given the scores of `captions_of`. One of many rivals may win by luck, so it must win clearly."""
+def contradicts(attribute: str, scores: np.ndarray) -> bool:
+    """Given the scores of `captions_of`."""
     label, rivals = scores[0], scores[1:]
-    return bool(rivals.max() - label > _MARGIN * rivals.std())
+    lead = _LEAD_OF_AN_ATTRIBUTE if attribute else _LEAD_OF_A_NAME
+    return bool(label - rivals.max() < lead * rivals.std())
 
 
 class LabelChecker:

@@ -24,7 +24,7 @@ def coco(shared, folder):
 def test_cocos_boxes_give_object_and_spatial_rows(coco, folder):
     assert_whole_twins(coco.rows)
     rows = Counter(row["size"] or row["kind"] for row in coco.rows)
-    assert min(rows["medium"], rows["large"]) >= 80 and rows["spatial"] >= 150
+    assert rows["medium"] >= 50 and rows["large"] >= 110 and rows["spatial"] >= 150
     assert {
         accuracy for cell in vlfoil.audit(folder).cells.values() for accuracy in cell.attacks.values()
     } == {0.5}

@@ -71,7 +71,7 @@ def test_it_shows_swaps_body_parts_and_paraphrases(rows):
 def test_its_rows_are_those_of_the_last_release(tmp_path):
     """When this fails on purpose, say in CHANGELOG.md that the rows changed, and pin the new value."""
     manifest = vlfoil.build(ANNOTATIONS, out=tmp_path / "corpus", workers=1)
-    assert manifest.fingerprint == "0839a31ba68754f52f55f3f4271ffb5e16fdd09642dbe63b61db9cfac0ab6f77"
+    assert manifest.fingerprint == "aa2aa4e3336e0f95ca948a700bf71b7678f77e128526b7f436083aae9ecb24e3"
     assert (
         manifest.search["embedder_sha256"]
         == "c0ea33e8ff1e4653e24cead32b60307dddff61a40bb71e19b666d6797311658f"

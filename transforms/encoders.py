@@ -8,16 +8,15 @@ import pyarrow as pa
 
 # A picture to look at. The size is the annotated one, or 0 where that is not known.
 PICTURES = pa.schema([("image", pa.string()), ("width", pa.int32()), ("height", pa.int32())])
-# An attribute label to check. `picture` is a row of `PICTURES`, and the box is in its annotated pixels.
+# A label to check. `picture` is a row of `PICTURES`, and the box is in its annotated pixels.
 LABELS = pa.schema(
     [
         ("picture", pa.int32()),
         *((side, pa.float32()) for side in "xywh"),
         ("noun", pa.string()),
-        ("attribute", pa.string()),
-        ("kind", pa.string()),
+        ("attribute", pa.string()),  # empty where the label is the noun
         ("colors", pa.list_(pa.string())),  # the values of the colour scale that the attribute stands for
-        ("rivals", pa.list_(pa.string())),  # the plainest word of each value that excludes it
+        ("rivals", pa.list_(pa.string())),  # words that exclude the label
     ]
 )
 

@@ -35,12 +35,16 @@ class Label(NamedTuple):
     colors: Sequence[str]
     rivals: Sequence[str]
 
+    @property
+    def captions(self) -> list[str]:
+        return captions_of(self.noun, self.attribute, self.rivals)
+
 
 class Crop(NamedTuple):
-    """One box, prepared for the checker, and the captions of each of its labels by the label's row."""
+    """One box, prepared for the checker, and those of its labels that have no scores yet."""
 
     prepared: Any
-    captions: dict[int, list[str]]
+    labels: list[Label]
     key: bytes
 
 
@@ -133,16 +137,16 @@ class Looker:
                 look.vector = vector
                 self._cache.put(look.key, msgspec.msgpack.encode((look.shape, vector.tobytes())))
         if self._checker and (crops := [(look, crop) for look in looks for crop in look.crops]):
-            asked = [sorted({text for own in crop.captions.values() for text in own}) for _, crop in crops]
+            asked = [sorted({text for label in crop.labels for text in label.captions}) for _, crop in crops]
             answers = self._checker.load().score([crop.prepared for _, crop in crops], asked)
             for (look, crop), captions, answer in zip(crops, asked, answers, strict=True):
                 score_of = dict(zip(captions, answer, strict=True))
-                for row, own in crop.captions.items():
-                    scores = np.array([score_of[caption] for caption in own], np.float32)
+                for label in crop.labels:
+                    scores = np.array([score_of[caption] for caption in label.captions], np.float32)
                     if self._checker_identity:
-                        self._cache.put(key_of(crop.key, own), scores.tobytes())
-                    if contradicts(scores):
-                        look.against_checker.append(row)
+                        self._cache.put(key_of(crop.key, label.captions), scores.tobytes())
+                    if contradicts(label.attribute, scores):
+                        look.against_checker.append(label.row)
 
     def _digest(self, file: _File) -> bytes:
         """Of the file's content. A file that has not changed since it was hashed is not read."""
@@ -169,12 +173,11 @@ class Looker:
     ) -> None:
         if not (self._checker and labels):
             return
-        key, unknown = key_of(self._checker_identity, digest, box), {}
+        key, unknown = key_of(self._checker_identity, digest, box), []
         for label in labels:
-            captions = captions_of(label.noun, label.attribute, label.rivals)
-            if not (known := self._cache.get(key_of(key, captions))):
-                unknown[label.row] = captions
-            elif contradicts(np.frombuffer(known, np.float32)):
+            if not (known := self._cache.get(key_of(key, label.captions))):
+                unknown.append(label)
+            elif contradicts(label.attribute, np.frombuffer(known, np.float32)):
                 look.against_checker.append(label.row)
         if unknown:
             look.crops.append(

@@ -65,7 +65,7 @@ def halves(size=(80, 40)):
 
 def label(picture, color, x):
     words = {"attribute": color, "colors": [color], "rivals": [{"red": "blue", "blue": "red"}[color]]}
-    return {"picture": picture, "x": x, "y": 5, "w": 30, "h": 30, "noun": "car", "kind": "color", **words}
+    return {"picture": picture, "x": x, "y": 5, "w": 30, "h": 30, "noun": "car", **words}
 
 
 def noise(folder, count):
@@ -209,4 +209,9 @@ def test_an_encoder_that_has_seen_text_is_refused(tmp_path):
 @pytest.mark.parametrize("scale", [1, 0.01])
 def test_a_rival_must_win_clearly_on_the_checkers_own_scale(scale):
     scores = ([5, 9, 1, 2], [5, 5.2, 1, 2], [5, 4, 1, 2], [5, 6], [5, 5])
-    assert [contradicts(scale * np.array(own)) for own in scores] == [True, False, False, True, False]
+    assert [contradicts("red", scale * np.array(own)) for own in scores] == [True, False, False, True, False]
+
+
+def test_a_name_must_lead_its_rivals_unless_the_checker_tells_none_apart():
+    scores = ([5, 5.2, 1, 2], [5, 4.9, 1, 2], [5, 4, 1, 2], [5, 5, 5, 5])
+    assert [contradicts("", np.array(own)) for own in scores] == [True, True, False, False]

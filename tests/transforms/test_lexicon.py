@@ -8,6 +8,7 @@ from vlfoil.transforms.vocabulary.lexicon import grammar
 from vlfoil.transforms.vocabulary.lexicon.attributes import read_attribute
 from vlfoil.transforms.vocabulary.lexicon.nouns import read_noun
 from vlfoil.transforms.vocabulary.lexicon.predicates import read_predicate
+from vlfoil.transforms.vocabulary.lexicon.rivals import rival_nouns
 from vlfoil.transforms.vocabulary.lexicon.words import Form, Trait
 
 from .inputs import pairs
@@ -102,3 +103,17 @@ def test_any_label_gives_a_tidy_word_or_none(label):
     for read in (read_noun, read_attribute, read_predicate):
         word = read(label).word
         assert word is None or word.text == " ".join(word.text.split()) != ""
+
+
+@pytest.mark.parametrize(
+    ("noun", "lookalike", "also_true"),
+    [
+        ("taxi", "truck", "car"),
+        ("cows", "sheep", "cow"),
+        ("couch", "chair", "sofa"),
+        ("wine glass", "cup", "glass"),
+    ],
+)
+def test_a_checker_is_offered_lookalikes_and_no_other_name_of_the_thing(noun, lookalike, also_true):
+    assert lookalike in rival_nouns(noun)
+    assert also_true not in rival_nouns(noun)

@@ -10,6 +10,7 @@ from vlfoil.transforms.batches import Exclusions, SourceTraits
 from vlfoil.transforms.rules.order import REASONS
 from vlfoil.transforms.rules.rule import Rule
 from vlfoil.transforms.slot_kinds import ATTRIBUTE, OBJECT, PART_STATE, PREDICATE, SUBJECT, THING
+from vlfoil.transforms.vocabulary.table import NO_WORD
 
 from .scenes import World, facts_of
 
@@ -39,6 +40,24 @@ CASES = [
         "spoon@9,9,50,50; cat; dog; cup; jug; pot: spoon",
         "spoon@9,9,50,50; cat: spoon",
     ),
+    (
+        "inconspicuous",
+        THING,
+        "kite@9,9,70,70; cat; dog; cup; jug; pot: kite",
+        "!kite; kite@9,9,70,70; cat; dog; cup; jug; pot: kite",
+    ),
+    ("incidental", THING, "mug@9,9,120,120; cat: mug", "mug@9,9,120,120; cat@300,9,90,90: mug"),
+    ("incidental", THING, "purse@9,9,120,120; cat: purse", "kite@9,9,120,120; cat: kite"),
+    ("incidental", THING, "oven@0,9,90,90; cat: oven", "oven@9,9,90,90; cat: oven"),
+    (
+        "incidental",
+        THING,
+        "bowl@0,9,200,200; cat@300,9,300,300: bowl",
+        "bowl@9,9,200,200; cat@300,9,300,300: bowl",
+    ),
+    ("labelled_both_ways", ATTRIBUTE, "white|bus; red|bus: white", "white|bus; red|bus#2; tall|bus: white"),
+    ("labelled_both_ways", ATTRIBUTE, "wooden|post; concrete|post: wooden", "gray|post; white|post: gray"),
+    ("patch_of_background", ATTRIBUTE, "tan|wall; cat; dog; cup; jug; pot: tan", "tan|wall; cat: tan"),
     ("outside_the_lists", THING, "!cat,dog; cat: cat/kite", "!cat,kite; cat: cat/kite"),
     ("seldom_named", THING, "gondola: gondola", "kite: kite"),
     ("backdrop", THING, "!dining table; dining table: dining table", "!bench; bench: bench"),
@@ -48,9 +67,18 @@ CASES = [
         "!keyboard; cat; laptop; keyboard#2@0,0,1,1: cat/keyboard",
         "!keyboard; cat; kite: cat/keyboard",
     ),
-    ("too_small_to_see", ATTRIBUTE, "red|mug@9,9,60,60: red", "red|mug@9,9,65,65: red"),
+    ("too_small_to_see", ATTRIBUTE, "flying|bird@9,9,60,60: flying", "flying|bird@9,9,65,65: flying"),
     ("too_small_to_see", SUBJECT, "man|holding|phone@9,9,25,25: man", "man@9,9,25,25|holding|kite: man"),
-    ("too_small_to_judge", ATTRIBUTE, "metal|pail@9,9,80,80: metal", "red|pail@9,9,80,80: red"),
+    ("too_small_to_judge", ATTRIBUTE, "metal|pail@9,9,80,80: metal", "metal|pail@9,9,90,90: metal"),
+    (
+        "too_small_to_see",
+        PREDICATE,
+        "man@9,9,60,60|pushing|cart: pushing",
+        "man|pushing|cart@9,9,60,60: pushing",
+    ),
+    ("too_small_to_judge", ATTRIBUTE, "long|hair@9,9,80,80: long", "long|hair: long"),
+    ("passed_over", THING, "cat; box: cat/box", "!cat,box; cat: cat/box"),
+    ("too_small_to_judge", ATTRIBUTE, "red|pail@9,9,80,80: red", "small|pail@9,9,80,80: small"),
     (
         "too_small_to_place",
         PREDICATE,
@@ -168,6 +196,7 @@ OWN_TESTS = {
     "turned_picture",
     "against_the_pixels",
     "against_the_checker",
+    "not_recognised",
 }
 _COMPANY = """anchor barrel cannon drum guitar kettle ladder mailbox piano sled telescope tractor trumpet
 violin wagon camel donkey goose otter pumpkin radish lemon hammer wrench toaster blender bicycle canoe helmet
@@ -242,6 +271,8 @@ def test_a_further_copy_of_a_photo_gives_no_row_and_no_second_instance(world):
         ("turned_picture", PREDICATE, "above", "turned"),
         ("against_the_pixels", ATTRIBUTE, "red", "pixels"),
         ("against_the_checker", ATTRIBUTE, "red", "checker"),
+        ("not_recognised", ATTRIBUTE, "red", "checker"),
+        ("not_recognised", THING, "clock", "checker"),
     ],
 )
 def test_what_the_pictures_show(world, name, kind, word, finding):
@@ -249,7 +280,8 @@ def test_what_the_pictures_show(world, name, kind, word, finding):
     seen = photos.views.with_columns(
         photo=photos.photo_key, usable=finding != "missing", turned=finding == "turned"
     )
-    label = photos.label_keys(before["subject_thing"], before.original)
+    attribute = np.full(len(before), NO_WORD) if name == "not_recognised" else before.original
+    label = photos.label_keys(before["subject_thing"], attribute)
     doubts = pl.DataFrame({"label": label}).with_columns(
         pixels=finding == "pixels", checker=finding == "checker"
     )

@@ -72,6 +72,19 @@ def imitation(c: Candidates) -> np.ndarray:
 
 
 @rule("contradicted")
+def labelled_both_ways(c: Candidates) -> np.ndarray:
+    """The same thing has an attribute that excludes this one, so one is wrong or holds only of a part: a
+    "white bus" that is also labelled red."""
+
+    def contradicted(c: Candidates) -> np.ndarray:
+        instances = c.scenes.instances
+        at, word = instances.attributes.take(instances.of_thing[c["subject_thing"]]).flatten()
+        return marked(len(c), at[c.vocabulary.exclude_each_other(c.stance[at], c.original[at], word)])
+
+    return c.where(c.are(ATTRIBUTE), contradicted)
+
+
+@rule("contradicted")
 def against_the_interaction(c: Candidates) -> np.ndarray:
     """A body part's state contradicts what the person does: "hand pushing a kite" on "pull kite"."""
 

@@ -19,13 +19,13 @@ _SELDOM, _MANY_PHOTOS = 3, 100
 
 @rule("likely")
 def passed_over(c: Candidates) -> np.ndarray:
-    """Annotators pass over parts, everyday clothes, background and bystanders, so "shoe", "tree" or "person"
-    may be there unlabelled."""
+    """Annotators pass over parts, everyday clothes, background, clutter and bystanders, so "shoe", "tree",
+    "box" or "person" may be there unlabelled."""
     v = c.vocabulary
     # What someone holds or works on is not background.
     handled = c.are(OBJECT) & c.has("link", Trait.HANDLING)
     skipped = v.has(c.replacement, Trait.WORN | Trait.PART) | v.has(c.replacement, Trait.SCENERY) & ~handled
-    skipped |= c.are(THING) & v.has(c.replacement, Trait.PERSON)
+    skipped |= c.are(THING) & v.has(c.replacement, Trait.PERSON | Trait.NONDESCRIPT)
     return c.where(skipped, lambda nouns: nouns.guessed)
 
 

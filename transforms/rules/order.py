@@ -46,10 +46,12 @@ THINGS = (
     visibility.hard_to_make_out,
     visibility.too_small_to_name,
     visibility.inconspicuous,
+    visibility.incidental,
     visibility.backdrop,
     visibility.too_small_to_see,
     labels.imitation,
     layout.against_the_boxes,
+    pictures.not_recognised,
 )
 THINGS_OF_LINKS = (
     visibility.too_small_to_judge,
@@ -60,6 +62,7 @@ THINGS_OF_LINKS = (
     singling_out.second_instance,
     singling_out.second_owner,
     singling_out.patch_of_background,
+    labels.labelled_both_ways,
     pictures.turned_picture,
     pictures.against_the_pixels,
     pictures.against_the_checker,

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..cells import SPATIAL
 from ..slot_kinds import ATTRIBUTE
+from ..vocabulary.table import NO_WORD
 from .candidates import Candidates
 from .rule import rule
 
@@ -26,6 +27,14 @@ def turned_picture(c: Candidates) -> np.ndarray:
 def against_the_pixels(c: Candidates) -> np.ndarray:
     """The pixels in the box plainly contradict the colour: a "white bag" that is black."""
     return c.are(ATTRIBUTE) & c.scenes.photos.doubted("pixels", c["subject_thing"], c.original)
+
+
+@rule("contradicted")
+def not_recognised(c: Candidates) -> np.ndarray:
+    """On the thing's crop, the model of `--check-labels` does not prefer its name to other everyday nouns: a
+    "cow" that is a sheep."""
+    things = np.arange(len(c.scenes.things))
+    return c.of_either_thing(c.scenes.photos.doubted("checker", things, np.full(len(things), NO_WORD)))
 
 
 @rule("contradicted")

@@ -27,7 +27,7 @@ COLORS = (
 VERSION = 1  # of the shares, which are cached
 
 _SAMPLES = 32  # along each side of a box
-_LEAST_SHARE = 0.15
+_LEAST_SHARE = 0.25
 _MOST_GAIN = 2.0  # by which a dark picture is brightened
 # The middle of a box is the thing more often than its corners are.
 _ALONG = 1.25 - np.linspace(-1, 1, _SAMPLES, dtype=np.float32) ** 2

@@ -15,7 +15,7 @@ from .rule import rule
 
 _DOMINANT = 0.2  # of the picture; beside such a thing, one that nobody labelled does not compete
 _OWNER_SEEN = 0.02  # what a smaller person wears can hardly be made out
-_PATCH = 0.05
+_PATCH, _PATCH_AMONG_MANY = 0.05, 0.15
 
 
 @rule("likely")
@@ -55,9 +55,10 @@ def second_owner(c: Candidates) -> np.ndarray:
 
 @rule("likely")
 def patch_of_background(c: Candidates) -> np.ndarray:
-    """Annotators pass over background, so a piece under 5% of the picture is seldom the only one:
-    "green post"."""
-    small = c.scenes.things.share[c["subject_thing"]] < _PATCH
+    """Annotators pass over background, so a piece under 5% of the picture, or 15% of a busy one, is seldom
+    the only one: "green post"."""
+    things = c.scenes.things
+    small = (things.share < np.where(things.in_busy_view, _PATCH_AMONG_MANY, _PATCH))[c["subject_thing"]]
     return (
         c.are(ATTRIBUTE)
         & small

@@ -4,19 +4,21 @@ import numpy as np
 
 from ...schemas.facts import Fact, Mark
 from ..arrays import marked
-from ..cells import MATERIAL, NO_CELL, SIZE, SPATIAL, STATE
-from ..scenes.photos import Things
-from ..slot_kinds import ATTRIBUTE, OBJECT, SUBJECT, THING
+from ..cells import ACTION, COLOR, DOING, MATERIAL, NO_CELL, SPATIAL, STATE
+from ..scenes.photos import NOTHING, Things
+from ..slot_kinds import OBJECT, SUBJECT, THING
 from ..vocabulary.lexicon.words import Trait
 from .candidates import Candidates
 from .rule import rule
 
 # Shares of the picture that a thing must cover.
 SEEN = 0.003
-_DESCRIBED = 0.01  # for its colour or action
+_ACTING = 0.01
 _PLACED, _PLACED_UNLISTED = 0.015, 0.03
-_JUDGED = 0.02  # for its material or state
-_AMONG_MANY, _BUSY = 0.01, 5
+_JUDGED = 0.02  # for its colour, material, state or length
+_AMONG_MANY, _AMONG_MANY_UNLISTED = 0.01, 0.015
+_TOLD_APART = 0.05  # for a container or a piece of tableware to be named
+_WHEN_CUT = 3  # times as much
 _SLIVER = 0.15  # of the picture's side: the least that shows of a thing which the frame cuts
 # The least that a reader can name, in the pixels of the size cells.
 _LEAST_AREA, _LEAST_SIDE = 400, 12
@@ -59,11 +61,25 @@ def too_small_to_name(c: Candidates) -> np.ndarray:
 @rule("ungroundable")
 def inconspicuous(c: Candidates) -> np.ndarray:
     """Nothing in the caption says where to look, and in a photo of over five things this one covers under
-    1%, or 2% at the frame: "a picture containing a spoon" of a busy kitchen."""
+    1%, or 1.5% if its name is free text: "a picture containing a remote" of a busy living room."""
     things = c.scenes.things
-    busy = np.bincount(things.view)[things.view] > _BUSY
-    lost = busy & (things.share < np.where(_slivers(things), _JUDGED, _AMONG_MANY))
+    lost = things.in_busy_view & (
+        things.share < np.where(c.scenes.all_listed, _AMONG_MANY, _AMONG_MANY_UNLISTED)
+    )
     return c.are(THING) & lost[c["subject_thing"]]
+
+
+@rule("ungroundable")
+def incidental(c: Candidates) -> np.ndarray:
+    """Beside a larger thing, too little shows for a reader to be sure of the name: a cup or a bag in under 5%
+    of the picture, or the edge of a toilet at the frame."""
+    things = c.scenes.things
+    nondescript = c.vocabulary.has(things.word, Trait.NONDESCRIPT)
+    when_cut = _WHEN_CUT * np.where(nondescript, _TOLD_APART, _AMONG_MANY)
+    least = np.where(_at_the_frame(things).any(1), when_cut, _TOLD_APART * nondescript)
+    largest = np.zeros(len(c.scenes.photos.views), things.share.dtype)
+    np.fmax.at(largest, things.view, things.share)
+    return c.are(THING) & (things.share < np.minimum(least, largest[things.view]))[c["subject_thing"]]
 
 
 @rule("ungroundable")
@@ -77,22 +93,22 @@ def backdrop(c: Candidates) -> np.ndarray:
 
 @rule("ungroundable")
 def too_small_to_see(c: Candidates) -> np.ndarray:
-    """A thing covers under 0.3% of the picture, or 1% where its colour or action is asked: a far-off "man
-    holding a phone"."""
+    """A thing covers under 0.3% of the picture, or 1% where what it does is asked: a far-off "man holding a
+    phone"."""
     share = c.scenes.things.share
-    least = np.where(c.are(ATTRIBUTE) & (c["cell"] != SIZE), _DESCRIBED, SEEN)
+    acts = (c["cell"] == DOING) | (c["cell"] == ACTION)
+    small_subject = share[c["subject_thing"]] < np.where(acts, _ACTING, SEEN)
+    small_object = (share[c["object_thing"]] < SEEN) & (c["object_thing"] != NOTHING)
     # An object row's own noun may be small: that is its cell.
-    subject = (share[c["subject_thing"]] < least) & (~c.is_noun | c.are(OBJECT))
-    return subject | (share[c["object_thing"]] < least) & (c["object_thing"] >= 0) & (
-        ~c.is_noun | c.are(SUBJECT)
-    )
+    return small_subject & ~c.are(THING, SUBJECT) | small_object & ~c.are(OBJECT)
 
 
 @rule("ungroundable")
 def too_small_to_judge(c: Candidates) -> np.ndarray:
-    """A material or state is asked of a thing that covers under 2% of the picture: a far "wooden post"."""
-    asked = ((c["cell"] == MATERIAL) | (c["cell"] == STATE)) & ~c.has("link", Trait.OWN)
-    return asked & c.of_either_thing(c.scenes.things.share < _JUDGED)
+    """A colour, material, state or length is asked of a thing that covers under 2% of the picture: a far
+    "wooden post"."""
+    asked = np.isin(c["cell"], (COLOR, MATERIAL, STATE)) | c.has("link", Trait.LENGTH)
+    return asked & ~c.has("link", Trait.OWN) & c.of_either_thing(c.scenes.things.share < _JUDGED)
 
 
 @rule("ungroundable")
@@ -110,6 +126,11 @@ def mostly_out_of_frame(c: Candidates) -> np.ndarray:
     return (c["cell"] == SPATIAL) & c.of_either_thing(_slivers(c.scenes.things))
 
 
-def _slivers(things: Things) -> np.ndarray:
+def _at_the_frame(things: Things) -> np.ndarray:
+    """By thing and axis."""
     low, high = np.hsplit(things.edges, 2)
-    return (((low < _AT_THE_FRAME) | (high > 1 - _AT_THE_FRAME)) & (high - low < _SLIVER)).any(1)
+    return (low < _AT_THE_FRAME) | (high > 1 - _AT_THE_FRAME)
+
+
+def _slivers(things: Things) -> np.ndarray:
+    return (_at_the_frame(things) & (things.box[:, 2:] < _SLIVER * things.frame)).any(1)

@@ -18,6 +18,7 @@ from .condense import BOX, NO_THING
 NOTHING = -1  # in place of a thing's number
 # A user's picture with a longer side than this is measured as if that side were the paper's.
 _LARGEST_SIDE, _PAPER_SIDE = 1280, 640
+_BUSY = 5  # things in one view
 
 
 def in_train(photo: np.ndarray, share: float) -> np.ndarray:
@@ -58,6 +59,10 @@ class Things:
     def share(self) -> np.ndarray:
         """Of the picture that the box covers. NaN without a box, which no comparison holds of."""
         return self.box[:, 2] * self.box[:, 3] / (self.frame[:, 0] * self.frame[:, 1])
+
+    @cached_property
+    def in_busy_view(self) -> np.ndarray:
+        return np.bincount(self.view)[self.view] > _BUSY
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 import polars as pl
@@ -11,19 +10,21 @@ import pyarrow as pa
 from ...storage.picture_shapes import Shape
 from ..arrays import first_of_each
 from ..batches import Batch, Job, Note, Output, Shared, Tables, counts
-from ..cells import CELL_COLUMNS
 from ..encoders import LABELS, PICTURES, Encoders
 from ..rules import order
 from ..rules.ledger import Ledger
 from ..scenes.condense import BOX
-from ..scenes.extraction import link_slots
+from ..scenes.extraction import link_slots, noun_slots
 from ..scenes.model import Scenes
-from ..scenes.photos import Photos
+from ..scenes.photos import NOTHING, Photos
 from ..slot_kinds import ATTRIBUTE
-from ..vocabulary.lexicon import lists, scales
-from ..vocabulary.lexicon.attributes import read_attribute
-from ..vocabulary.table import Vocabulary
-from .slots import STATING
+from ..vocabulary.lexicon.rivals import colors_of, rival_attributes, rival_nouns
+from ..vocabulary.lexicon.words import Trait
+from ..vocabulary.table import NO_WORD, Vocabulary
+from .slots import NAMING, STATING
+
+# A crop does not settle these: a person's box shows what they hold, and a wall's what is before it.
+_NAMES_UNCHECKED = Trait.PERSON | Trait.SCENERY | Trait.PART | Trait.WORN | Trait.OWN
 
 
 def inspect_pictures(tables: Tables, job: Job, vocabulary: Shared, encoders: Encoders) -> Iterator[Output]:
@@ -33,7 +34,7 @@ def inspect_pictures(tables: Tables, job: Job, vocabulary: Shared, encoders: Enc
     picture = photos.views.join(pictures.with_row_index(), PICTURES.names, maintain_order="left")[
         "index"
     ].to_numpy()
-    things, words = _attributes(scenes)
+    things, words = _worth_checking(scenes)
     found = encoders.inspect(pictures.to_arrow().cast(PICTURES), _labels(photos, things, words, picture))
 
     annotated = pictures.select("width", "height").to_numpy()
@@ -71,48 +72,37 @@ def _state(found: str, shape: Shape, width: int, height: int) -> str:
     return "turned" if shape.is_turned_from(width, height) else "resized"
 
 
-def _attributes(scenes: Scenes) -> tuple[np.ndarray, np.ndarray]:
-    """The things with a box, and their attributes, that pass the rules which need no picture."""
-    links = link_slots(scenes)
-    boxed = links.only(links.are(ATTRIBUTE) & scenes.things.boxed[links["subject_thing"]])
-    sound = Ledger().screened(boxed, (*STATING, *order.THINGS_OF_LINKS))
-    things, words = sound["subject_thing"], sound["link"]
+def _worth_checking(scenes: Scenes) -> tuple[np.ndarray, np.ndarray]:
+    """The labels of slots that pass the rules which need no picture: things, and an attribute of each or, for
+    its name, `NO_WORD`."""
+    v, ledger = scenes.vocabulary, Ledger()
+    links = ledger.screened(link_slots(scenes), (*STATING, *order.THINGS_OF_LINKS))
+    described = links.only(links.are(ATTRIBUTE))
+    things, words = described["subject_thing"], described["link"]
+    if scenes.job.recipe.check_labels:
+        nouns = ledger.screened(noun_slots(scenes), NAMING)
+        named = np.concatenate(
+            [slots[end] for slots in (links, nouns) for end in ("subject_thing", "object_thing")]
+        )
+        named = named[(named != NOTHING) & ~v.has(scenes.things.word[named], _NAMES_UNCHECKED)]
+        things, words = np.r_[things, named], np.r_[words, np.full(len(named), NO_WORD)]
     once = first_of_each(scenes.photos.label_keys(things, words))
+    once = once[scenes.things.boxed[things[once]]]
     return things[once], words[once]
 
 
 def _labels(photos: Photos, things: np.ndarray, words: np.ndarray, picture: np.ndarray) -> pa.Table:
-    v = photos.vocabulary
-    attributes = v.spelling["text"].gather(words).to_list()
+    text = photos.vocabulary.spelling["text"]
+    nouns, attributes = text.gather(photos.things.word[things]).to_list(), text.gather(words).to_list()
     columns = {
         "picture": picture[photos.things.view[things]],
         **dict(zip(BOX, photos.things.box[things].T, strict=True)),
-        "noun": v.spelling["text"].gather(photos.things.word[things]).to_list(),
+        "noun": nouns,
         "attribute": attributes,
-        "kind": [CELL_COLUMNS[cell][1] for cell in v.words.cell[words].tolist()],
-        "colors": [_on_scales(text)[0] for text in attributes],
-        "rivals": [_on_scales(text)[1] for text in attributes],
+        "colors": list(map(colors_of, attributes)),
+        "rivals": [
+            rival_attributes(attribute) if attribute else rival_nouns(noun)
+            for noun, attribute in zip(nouns, attributes, strict=True)
+        ],
     }
     return pa.table(columns, LABELS)
-
-
-@cache
-def _on_scales(attribute: str) -> tuple[list[str], list[str]]:
-    """An attribute's colours, and the plainest word of each value that excludes it."""
-    word = read_attribute(attribute).word
-    meaning = word.meaning if word else frozenset()
-    known = scales.scales()
-    values = [
-        (name, value)
-        for name in sorted({name for name, _ in meaning} & known.keys())
-        for value in known[name]["values"]
-    ]
-    contrast = scales.contrasts([meaning, *(frozenset({value}) for value in values)])[
-        scales.Stance.PERSON, 0, 1:
-    ]
-    rivals = (
-        lists.split(known[name]["values"][value])[0]
-        for (name, value), found in zip(values, contrast, strict=True)
-        if found == scales.Contrast.EXCLUDE
-    )
-    return sorted(value for name, value in meaning if name == "color"), sorted(set(rivals))

@@ -21,6 +21,7 @@ from ..vocabulary.table import Vocabulary
 
 _LOCAL_COLUMNS = ("subject_thing", "object_thing", "asked_thing")
 STATING = (*order.LABELS, *order.CAPTION, *order.ATTRIBUTES, *order.THINGS)
+NAMING = (*order.LABELS, *order.CAPTION, *order.THINGS)
 
 
 def find_slots(tables: Tables, job: Job, vocabulary: Shared) -> Iterator[Output]:

@@ -20,6 +20,7 @@ _CLASS_TRAITS = {
     "collective": Trait.SEVERAL,
     "multicolored": Trait.MULTICOLORED,
     "composite": Trait.COMPOSITE,
+    "nondescript": Trait.NONDESCRIPT,
     "wearable": Trait.WEARABLE,
     "food": Trait.FOOD,
     "vehicle": Trait.VEHICLE,

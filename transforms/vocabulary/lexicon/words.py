@@ -31,6 +31,7 @@ class Trait(enum.IntFlag):
     SEVERAL = enum.auto()
     MULTICOLORED = enum.auto()
     COMPOSITE = enum.auto()
+    NONDESCRIPT = enum.auto()
     FOOD = enum.auto()
     VEHICLE = enum.auto()
     MOUNT = enum.auto()
