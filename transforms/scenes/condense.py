@@ -1,10 +1,12 @@
 """The first step, where a file is read: facts become numbers, and go to the partition of their photo."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ...schemas.facts import Fact, Mark
 from ..arrays import first_of_each, route
@@ -40,22 +42,27 @@ def condense(facts: pa.Table, job: Job) -> Iterator[Output]:
         },
     )
     classes = table.classes().to_arrow()
-    yield Batch("labels", 0, {"classes": classes, "labels": pl.concat(table.labels).to_arrow()})
+    yield Batch("labels", 0, {"classes": classes, "labels": pa.concat_tables(table.labels).combine_chunks()})
+
+
+def _among(facts: np.ndarray, wanted: Sequence[Fact]) -> np.ndarray:
+    return reduce(np.logical_or, (facts == fact.value for fact in wanted))
 
 
 class _Texts:
-    """A text column as codes; a null is the last text, an empty one."""
+    """A text column as codes."""
 
     def __init__(self, column: pa.ChunkedArray) -> None:
         array = column.unify_dictionaries().combine_chunks()
-        self.texts: list[str] = [*array.dictionary.to_pylist(), ""]
-        self.codes = array.indices.fill_null(len(self.texts) - 1).to_numpy()
+        self.texts: pa.Array = array.dictionary
+        self.codes = array.indices.fill_null(0).to_numpy()
 
     def hashes(self) -> np.ndarray:
-        return hash_texts(self.texts)[self.codes]
+        """By code."""
+        return hash_texts(self.texts.to_pylist())
 
     def at(self, rows: np.ndarray) -> pl.Series:
-        return pl.Series(self.texts).gather(self.codes[rows])
+        return pl.Series(self.texts.take(self.codes[rows]))
 
 
 class _Condensed:
@@ -68,31 +75,30 @@ class _Condensed:
         self.complete = self.source not in job.recipe.incomplete
         self.image, self.key = _Texts(facts["image"]), _Texts(facts["image_key"])
         self.subject, self.word, self.object = (_Texts(facts[name]) for name in ("subject", "word", "object"))
-        self.view = mix(hash_texts(self.image.texts), int(hash_texts([self.source])[0]))[self.image.codes]
-        self.photo = self.key.hashes()
-        self.labels: list[pl.DataFrame] = []
+        self.view = mix(self.image.hashes(), int(hash_texts([self.source])[0])).take(self.image.codes)
+        self.photo = self.key.hashes().take(self.key.codes)
+        self.labels: list[pa.Table] = []
 
     def rows_of(self, *facts: Fact) -> np.ndarray:
-        return np.flatnonzero(np.isin(np.arange(len(Fact)), facts)[self.fact])
+        return np.flatnonzero(_among(self.fact, facts))
 
     def keys(
-        self, codes: np.ndarray, texts: list[str], label: Label, trust: Trust | None = None
+        self, codes: np.ndarray, texts: pa.Array, label: Label, trust: Trust | None = None
     ) -> np.ndarray:
         """A key for each label. Where a class is only declared, with its `trust`, that is no use of it."""
         uses = np.bincount(codes, minlength=len(texts))
         used = np.flatnonzero(uses)
-        kept = [texts[code] for code in used.tolist()]
-        keys = np.zeros(len(texts), np.uint64)
-        keys[used] = hash_texts(kept, label)
+        kept, keys = texts.take(used), np.zeros(len(texts), np.uint64)
+        keys[used] = hash_texts(kept.to_pylist(), label)
         columns = {
             "key": keys[used],
-            "text": pl.Series(kept, dtype=pl.String),
+            "text": kept,
             "uses": uses[used] * (trust is None),
+            "label": np.full(len(used), label, np.int8),
+            "trust": np.full(len(used), trust or self.trust, np.int8),
         }
-        self.labels.append(
-            pl.DataFrame(columns).with_columns(label=int(label), trust=int(trust or self.trust))
-        )
-        return keys[codes]
+        self.labels.append(pa.table(columns))
+        return keys.take(codes)
 
     def nouns(self, column: _Texts, rows: np.ndarray, trust: Trust | None = None) -> np.ndarray:
         return self.keys(column.codes[rows], column.texts, Label.NOUN, trust)
@@ -132,7 +138,7 @@ class _Condensed:
         # What points at no thing, as a minority vote does, hints at one.
         for side, column, named in (
             ("subject", self.subject, True),
-            ("object", self.object, np.isin(fact, _BETWEEN_THINGS)),
+            ("object", self.object, _among(fact, _BETWEEN_THINGS)),
         ):
             loose = np.flatnonzero((ends[side] == NO_THING) & named)
             no_boxes, marks = (
@@ -172,7 +178,7 @@ class _Condensed:
         """Each link's word, and its detail: a denied attribute, or a body part."""
         fact, (word, detail) = self.fact[said], np.zeros((2, len(said)), np.uint64)
         for label, facts in _READ_AS.items():
-            chosen = np.isin(fact, facts)
+            chosen = np.flatnonzero(_among(fact, facts))
             word[chosen] = self.keys(self.word.codes[said[chosen]], self.word.texts, label)
         word[second_name] = self.nouns(self.subject, said[second_name])
         denials, parts = fact == Fact.DENIAL, fact == Fact.PART
@@ -181,9 +187,8 @@ class _Condensed:
         words = len(self.word.texts)
         both = self.subject.codes[said[parts]].astype(np.int64) * words + self.word.codes[said[parts]]
         states, state = np.unique(both, return_inverse=True)
-        texts = [
-            f"{self.subject.texts[code // words]} {self.word.texts[code % words]}" for code in states.tolist()
-        ]
+        part, doing = self.subject.texts.take(states // words), self.word.texts.take(states % words)
+        texts = pc.binary_join_element_wise(part, doing, " ")
         word[parts] = self.keys(state, texts, Label.PART_STATE)
         return word, detail
 
@@ -208,4 +213,4 @@ class _Condensed:
 
     def _list_keys(self, rows: np.ndarray) -> np.ndarray:
         used, number = np.unique(self.word.codes[rows], return_inverse=True)
-        return hash_texts(self.word.texts[code] for code in used.tolist())[number]
+        return hash_texts(self.word.texts.take(used).to_pylist())[number]

@@ -1,7 +1,7 @@
 """Boxes as arrays of x, y, w, h, with NaN for no box."""
 
+import struct
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,15 +10,19 @@ from ...schemas.errors import InputError
 from .tally import Tally
 
 Boxes = NDArray[np.float64]
-_NO_BOX = (np.nan,) * 4
+pack_box = struct.Struct("4d").pack  # three times as fast as handing NumPy the numbers
+_NO_BOX = pack_box(*[np.nan] * 4)
 _FAR = 1.1  # a box that passes the edge by less is only careless
 _ROUNDING = 0.05  # pixels
 _SAMPLE = 50_000
 
 
+def from_packed(boxes: Iterable[bytes]) -> Boxes:
+    return np.frombuffer(bytearray().join(boxes)).reshape(-1, 4)
+
+
 def from_extents(boxes: Iterable[Sequence[float] | None]) -> Boxes:
-    whole = [box if box and len(box) == 4 else _NO_BOX for box in boxes]
-    return np.fromiter(chain.from_iterable(whole), np.float64, 4 * len(whole)).reshape(-1, 4)
+    return from_packed([pack_box(*box) if box and len(box) == 4 else _NO_BOX for box in boxes])
 
 
 def from_corners(corners: Iterable[Sequence[float] | None]) -> Boxes:

@@ -8,26 +8,25 @@ from numpy.typing import NDArray
 
 # In JSON a quote that follows a letter or digit always closes a string, so a scan can start after it.
 STRING_END = re.compile(rb'\w"')
-_BLOCK_BYTES = 1 << 18
+_ESCAPE = re.compile(rb'\\[\\"]')
+_BLOCK_BYTES = 1 << 17
 
 
 def _closing_brackets(text: bytes) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
     """By block, the place after each closing bracket and the depth there; `text` starts outside strings."""
-    if b"\\" in text:
-        text = text.replace(b"\\\\", b"__").replace(b'\\"', b"__")
-    codes = np.frombuffer(text, np.uint8)
-    depth = quotes_before = 0
+    codes = np.frombuffer(_ESCAPE.sub(b"__", text) if b"\\" in text else text, np.uint8)
+    depth, in_string = 0, False
     for start in range(0, len(codes), _BLOCK_BYTES):
         block = codes[start : start + _BLOCK_BYTES]
-        quotes = np.flatnonzero(block == ord('"'))
         folded = block | 0x20  # square brackets become braces
-        places = np.flatnonzero((folded == ord("{")) | (folded == ord("}")))
-        places = places[(np.searchsorted(quotes, places) + quotes_before) & 1 == 0]
-        closes = folded[places] == ord("}")
-        depths = depth + np.cumsum(np.where(closes, -1, 1))
-        yield start + places[closes] + 1, depths[closes]
-        quotes_before += len(quotes)
-        depth = depths[-1] if len(depths) else depth
+        places = np.flatnonzero((block == ord('"')) | (folded == ord("{")) | (folded == ord("}")))
+        quotes = block.take(places) == ord('"')
+        quoted = np.logical_xor.accumulate(np.append(in_string, quotes))
+        places = places.compress(~(quotes | quoted[1:]))
+        closes = folded.take(places) == ord("}")
+        depths = depth + np.cumsum(1 - 2 * closes)
+        yield start + places.compress(closes) + 1, depths.compress(closes)
+        depth, in_string = depths[-1] if len(depths) else depth, quoted[-1]
 
 
 def record_ends(text: bytes) -> list[int]:

@@ -72,9 +72,9 @@ def read_graphs(records: Records[Graph], context: Context, facts: FactTable) -> 
     paths = [f"{home}/{key}.jpg".lstrip("/") for key in records.keys]
     facts.start(image_table(paths, list(map(context.key_of, paths)), [(g.width, g.height) for g in graphs]))
     things = [thing for graph in graphs for thing in graph.objects.values()]
-    owners, names = owners_of(graph.objects for graph in graphs), strings([thing.name for thing in things])
+    owners, names = owners_of(graph.objects for graph in graphs), [thing.name for thing in things]
     numbers = facts.add_things(owners, names, from_extents((t.x, t.y, t.w, t.h) for t in things))
-    vg.add_attributes([thing.attributes for thing in things], names, numbers, owners, facts)
+    facts.add_attributes(owners, numbers, [thing.attributes for thing in things])
 
     ends: list[int] = []
     start = 0
@@ -89,8 +89,7 @@ def read_graphs(records: Records[Graph], context: Context, facts: FactTable) -> 
     kept = np.flatnonzero((second >= 0) & (first != second))
     first, second = first[kept], second[kept]
     predicates = strings([relation.name for relation in chain.from_iterable(groups)]).take(kept)
-    words = (names.take(first), predicates, names.take(second))
-    facts.add(Fact.RELATION, owners[first], *words, about=(numbers[first], numbers[second]))
+    facts.add(Fact.RELATION, owners[first], None, predicates, about=(numbers[first], numbers[second]))
 
 
 SOURCE = Source(

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from msgspec import Struct
 
 from ...schemas.errors import InputError
@@ -34,7 +35,7 @@ class Interaction(NamedTuple):
     verb: str
 
 
-class PartState(Struct, gc=False, frozen=True):
+class PartState(Struct, gc=False):
     human_part: int
     partstate: int
 
@@ -82,19 +83,16 @@ def read_images(records: Records[Image], context: Context, facts: FactTable) -> 
     labels, owners = list(chain.from_iterable(groups)), owners_of(groups)
     tally.note("unknown_hoi_id", sum(len(image.labels) for image in records.items) - len(labels))
     interactions = [known[label.hoi_id] for label in labels]
-    people, objects = strings(["person"] * len(labels)), strings([found.object for found in interactions])
+    people, objects = pa.repeat("person", len(labels)), [found.object for found in interactions]
     doers = facts.add_things(owners, people, from_corners(label.human_bbox for label in labels))
     targets = facts.add_things(owners, objects, from_corners(label.object_bbox for label in labels))
     acting = np.flatnonzero([found.verb != _NONE for found in interactions])
-    verbs = strings([found.verb for found in interactions])
-    words = (column.take(acting) for column in (people, verbs, objects))
-    facts.add(Fact.RELATION, owners[acting], *words, about=(doers[acting], targets[acting]))
+    verbs = [found.verb for found in interactions if found.verb != _NONE]
+    facts.add(Fact.RELATION, owners[acting], None, verbs, about=(doers[acting], targets[acting]))
 
     if listed := context.kept.get("hake part states"):
         rows, parts, states = _part_states(labels, listed, tally)
-        facts.add(
-            Fact.PART, owners[rows], parts, states, objects.take(rows), about=(doers[rows], targets[rows])
-        )
+        facts.add(Fact.PART, owners[rows], parts, states, about=(doers[rows], targets[rows]))
     else:
         tally.note("part_state_without_list", sum(len(label.action_labels) for label in labels))
 
@@ -120,15 +118,19 @@ def _part_states(
     """Each label's number, part and state, with left and right as one."""
     named = [(part, state) for part, states in listed.items() for state in states]
     numbers = {
-        PartState(side, index): named.index((part, state))
+        (side, index): named.index((part, state))
         for side, part in enumerate(BODY_PARTS)
         for index, state in enumerate(listed.get(part, ()))
     }
     groups = [label.action_labels for label in labels]
-    found = np.array([numbers.get(state, -1) for state in chain.from_iterable(groups)], np.intp)
+    found = np.array(
+        [numbers.get((s.human_part, s.partstate), -1) for group in groups for s in group], np.intp
+    )
     tally.note("unknown_part_state", np.count_nonzero(found < 0))
     shown = (found >= 0) & np.array([state != _NONE for _, state in named])[found]
-    rows, found = np.divmod(np.unique((owners_of(groups) * len(named) + found)[shown]), len(named))
+    rows, found = np.divmod(
+        np.flatnonzero(np.bincount((owners_of(groups) * len(named) + found)[shown])), len(named)
+    )
     parts, states = (strings(column).take(found) for column in zip(*named, strict=True))
     return rows, parts, states
 

@@ -22,13 +22,12 @@ _ODD_CLASSES = {
 }
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 12)
 def clean(label: str) -> str:
     """A label in lower case and composed form, with single spaces and no control characters."""
     return " ".join(unicodedata.normalize("NFC", label.translate(_INVISIBLE).lower()).split())
 
 
-@lru_cache(maxsize=1 << 17)
 def phrase(label: str) -> str:
     """A clean label whose words are apart: `on_top_of` and `onTopOf` are "on top of"."""
     label = label.replace("_", " ")
@@ -38,7 +37,6 @@ def phrase(label: str) -> str:
     return clean(label)
 
 
-@lru_cache(maxsize=1 << 17)
 def noun(label: str) -> str:
     """A thing's name: `fire-hydrant` is "fire hydrant", and `bow_(weapon)` is "bow (weapon)"."""
     if _PLAIN.fullmatch(label):

@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from itertools import compress, pairwise
+from itertools import compress
 from typing import Any, Generic, TypeVar
 
 import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .brackets import record_ends
 from .splitter import ARRAY, Chunk
 from .tally import Tally
 
@@ -21,9 +20,17 @@ T = TypeVar("T")
 Origins = Sequence[tuple[str, bytes]]  # each record's place and text
 
 
+class _Key:
+    """A key of a JSON object. No two are equal, so a repeated one hides no record."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+
 @cache
 def decoder_of(shape: Any) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(shape, strict=False)  # so that "12" is a number
+    """Not strict, so that "12" is a number."""
+    return msgspec.json.Decoder(shape, strict=False, dec_hook=lambda _, text: _Key(text))
 
 
 @contextmanager
@@ -68,9 +75,9 @@ def decode_records(file: str, shape: Any, brackets: bytes, chunk: Chunk) -> Reco
         if brackets == ARRAY:
             items = decoder_of(list[shape]).decode(chunk.text)
             return Records(file, items, [], find_origins, Tally(len(items)))
-        keyed = decoder_of(dict[str, shape]).decode(chunk.text)
-        if len(keyed) == len(record_ends(chunk.text[1:])):  # else a repeated key hides a record
-            return Records(file, list(keyed.values()), list(keyed), find_origins, Tally(len(keyed)))
+        keyed = decoder_of(dict[_Key, shape]).decode(chunk.text)
+        keys = [key.text for key in keyed]
+        return Records(file, list(keyed.values()), keys, find_origins, Tally(len(keyed)))
     except msgspec.ValidationError:
         decoder_of(msgspec.Raw).decode(chunk.text)  # the JSON may be broken further on
     origins: list[tuple[str, bytes]] = []
@@ -95,12 +102,9 @@ def _entries(chunk: Chunk, brackets: bytes) -> Iterator[tuple[str, str, bytes]]:
             at = chunk.text.index(text, at)
             yield "", f"byte {chunk.offset + at}", text
             at += len(text)
-        return
-    body = chunk.text.rstrip()[1:-1]
-    for start, stop in pairwise([0, *record_ends(body), len(body)]):
-        entry = b"{%s}" % body[start:stop].lstrip(b", \t\r\n")
-        for key, raw in decoder_of(dict[str, msgspec.Raw]).decode(entry).items():
-            yield key, f"key {key}", bytes(raw)
+    else:
+        for key, raw in decoder_of(dict[_Key, msgspec.Raw]).decode(chunk.text).items():
+            yield key.text, f"key {key.text}", bytes(raw)
 
 
 def _decode_leniently(text: bytes, shape: Any, tally: Tally) -> Any:

@@ -23,8 +23,7 @@ from .records import Records, decode_records, decoder_of
 from .scene_keys import check_keys
 from .source import Found, InputFile, Photo, Source
 from .splitter import ARRAY, read_chunks
-from .table import BAD_PATH, FactTable, image_table, owners_of, stays_inside, strings
-from .vg import add_attributes
+from .table import BAD_PATH, FactTable, image_table, owners_of, stays_inside
 
 _Side = Annotated[float, Meta(ge=1)]
 
@@ -132,9 +131,8 @@ def read_scenes(records: Records[Any], context: Context, facts: FactTable) -> No
     _add_completeness(scenes, context.kept[f"{facts.source} complete nouns"], facts)
     groups = [scene.objects for scene in scenes]
     things, owners = list(chain.from_iterable(groups)), owners_of(groups)
-    names = strings([thing.name for thing in things])
-    numbers = facts.add_things(owners, names, _boxes(scenes))
-    add_attributes([thing.attributes or () for thing in things], names, numbers, owners, facts)
+    numbers = facts.add_things(owners, [thing.name for thing in things], _boxes(scenes))
+    facts.add_attributes(owners, numbers, [thing.attributes or () for thing in things])
 
     places = {
         (scene, str(thing.id)): n
@@ -145,8 +143,8 @@ def read_scenes(records: Records[Any], context: Context, facts: FactTable) -> No
     records.tally.note("relation_to_itself", len(stated) - len(kept))
     first = np.array([places[n, str(relation.subject)] for n, relation in kept], np.intp)
     second = np.array([places[n, str(relation.object)] for n, relation in kept], np.intp)
-    words = (names.take(first), [relation.predicate for _, relation in kept], names.take(second))
-    facts.add(Fact.RELATION, owners[first], *words, about=(numbers[first], numbers[second]))
+    predicates = [relation.predicate for _, relation in kept]
+    facts.add(Fact.RELATION, owners[first], None, predicates, about=(numbers[first], numbers[second]))
 
 
 class _Outline(Struct, gc=False):

@@ -31,7 +31,7 @@ class Chunk(NamedTuple):
 
 @dataclass(frozen=True)
 class Sizes:
-    chunk: int = 1 << 19
+    chunk: int = 1 << 20
     record: int = faults.MAX_RECORD_BYTES
 
 
@@ -121,7 +121,7 @@ class Cutter:
 
     def take_whole_records(self, decode: Callable[[Chunk], T], sizes: Sizes) -> Iterator[T]:
         # A look at the last few bytes nearly always finds a record's end, and decoding proves it.
-        anchor = STRING_END.search(self.pending, max(0, len(self.pending) - sizes.chunk // 16))
+        anchor = STRING_END.search(self.pending, max(0, len(self.pending) - sizes.chunk // 32))
         if anchor and (guess := shallowest_ends(self.pending[anchor.end() :].rstrip()[:-1])):
             try:
                 decoded = self.take(anchor.end() + guess[1], decode)

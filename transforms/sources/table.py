@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from hashlib import sha256
+from itertools import chain
 from pathlib import PurePosixPath
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
 from ...schemas.facts import FACTS, Fact, Mark
@@ -43,10 +43,19 @@ def image_table(
     paths: Words, keys: Words, sizes: Sequence[tuple[float | None, float | None]]
 ) -> pa.RecordBatch:
     """Images with their sizes; a size that no picture can have becomes NaN."""
-    sides = np.array(sizes, np.float64).reshape(-1, 2).round()
+    sides = np.array(list(chain.from_iterable(sizes)), np.float64).reshape(-1, 2).round()
     sides[~((sides >= 1) & (sides <= _MAX_SIDE)).all(axis=1)] = np.nan
     columns = {"image": strings(paths), "key": strings(keys), "width": sides[:, 0], "height": sides[:, 1]}
     return pa.record_batch(columns)
+
+
+class _Part(NamedTuple):
+    """Some rows of one kind."""
+
+    fact: Fact
+    owners: Owners
+    words: Sequence[pa.Array | None]  # subject, word and object
+    about: Sequence[Things | None]  # what the subject and the object name
 
 
 class FactTable:
@@ -62,28 +71,33 @@ class FactTable:
         self.rows = 0
         self._images: list[pa.RecordBatch] = []
         self._first_image = 0
-        self._things: list[tuple[Owners, pa.Array, Boxes, np.ndarray]] = []
+        self._things: list[tuple[Owners, pa.Array, Boxes, ArrayLike]] = []
         self._thing_count = 0
-        self._others: list[tuple[Fact, Owners, list[pa.Array], list[Things]]] = []
+        self._others: list[_Part] = []
 
     def start(self, images: pa.RecordBatch) -> None:
         self._first_image += len(self._images[-1]) if self._images else 0
         self._images.append(images)
 
     def add_things(self, owners: Owners, names: Words, boxes: Boxes, marks: ArrayLike = Mark.NONE) -> Things:
-        each = np.broadcast_to(np.asarray(marks, np.int8), len(owners))
-        self._things.append((owners + self._first_image, strings(names), boxes, each))
+        self._things.append((owners + self._first_image, strings(names), boxes, marks))
         self.rows += len(owners)
         self._thing_count += len(owners)
         return np.arange(self._thing_count - len(owners), self._thing_count)
 
     def add(self, fact: Fact, owners: Owners, *words: Words | None, about: Sequence[Things] = ()) -> None:
-        """Add facts from their subjects, words and objects; `about` has the things that those name."""
-        blank = pa.nulls(len(owners), pa.string())
-        columns = [blank if column is None else strings(column) for column in (*words, None, None)[:3]]
-        things = [*about, *[np.full(len(owners), -1)] * (2 - len(about))]
-        self._others.append((fact, owners + self._first_image, columns, things))
+        """Add facts from their subjects, words and objects; `about` has the things that those name.
+
+        A subject or object of None is its thing's own name.
+        """
+        columns = [None if column is None else strings(column) for column in (*words, None, None)[:3]]
+        self._others.append(_Part(fact, owners + self._first_image, columns, (*about, None, None)[:2]))
         self.rows += len(owners)
+
+    def add_attributes(self, owners: Owners, things: Things, groups: Sequence[Sequence[str]]) -> None:
+        """Add each thing's group of attributes."""
+        bearers, words = owners_of(groups), list(chain.from_iterable(groups))
+        self.add(Fact.ATTRIBUTE, owners[bearers], None, words, about=[things[bearers]])
 
     def add_complete(self, owners: Owners, classes: Sequence[str]) -> None:
         """Say that these images list every instance of these classes."""
@@ -117,37 +131,47 @@ class FactTable:
         placed[:, : len(owners)] = _place(given, owners, sizes, tally)
         lost = np.isnan(placed[0, : len(owners)]) & ~np.isnan(given[:, 0])
         marks = np.zeros(self.rows, np.int8)
-        marks[: len(owners)] = np.concatenate(given_marks) | lost * np.int8(Mark.BOX_LOST)
+        marks[: len(owners)] = _joined(given_marks, thing_owners, Mark.NONE) | lost * Mark.BOX_LOST.value
 
-        no_words = pa.nulls(len(owners), pa.string())
-        numbers = [np.arange(len(owners)), np.full(len(owners), -1)]
-        parts = [(Fact.THING, owners, [pa.concat_arrays(names), no_words, no_words], numbers), *self._others]
-        owners = np.concatenate([part[1] for part in parts])
+        things = _Part(
+            Fact.THING, owners, (pa.concat_arrays(names), None, None), (np.arange(len(owners)), None)
+        )
+        kinds, groups, words, about = zip(things, *self._others, strict=True)
+        ends = [_joined(end, groups, -1) for end in zip(*about, strict=True)]
+        subjects, predicates, objects = zip(*words, strict=True)
         # A source's `object` column holds nouns, or else the attributes that its things lack.
-        denies = any(part[0] == Fact.DENIAL for part in parts)
-        spellers: tuple[Callable[[str], str], ...] = (self.noun, phrase, phrase if denies else self.noun)
-        words = [
-            _spelled(pa.concat_arrays([part[2][n] for part in parts]), spell)
-            for n, spell in enumerate(spellers)
-        ]
-        rows = pa.array(owners)
+        denies = Fact.DENIAL in kinds
+        nouns, (subject, target) = _spelled(
+            self.noun, groups, subjects, [None] * len(groups) if denies else objects
+        )
+        phrases, (word, denied) = _spelled(
+            phrase, groups, predicates, objects if denies else [None] * len(groups)
+        )
+        names = np.append(subject[: len(owners)], np.int32(-1))
+        subject, target = (
+            np.where(codes < 0, names.take(end), codes)
+            for codes, end in zip((subject, target), ends, strict=True)
+        )
+        texts = [(subject, nouns), (word, phrases), (denied, phrases) if denies else (target, nouns)]
+
+        rows = pa.array(np.concatenate(groups))
+        unboxed = np.isnan(placed[0])
         table = pa.table(
             [
                 pa.DictionaryArray.from_arrays(np.zeros(self.rows, np.int32), [self.source]),
                 *(images[name].dictionary_encode().take(rows) for name in ("image", "key")),
                 *(pa.array(side, mask=np.isnan(side)).cast(pa.int32()).take(rows) for side in sizes.T),
-                np.repeat(np.array([part[0] for part in parts], np.int8), [len(part[1]) for part in parts]),
-                *words,
-                *(np.concatenate([part[3][n] for part in parts], dtype=np.int32) for n in range(2)),
+                np.repeat(np.array(kinds, np.int8), list(map(len, groups))),
+                *(pa.DictionaryArray.from_arrays(codes, labels, mask=codes < 0) for codes, labels in texts),
+                *ends,
                 marks,
-                *(pa.array(side, mask=np.isnan(side)) for side in placed),
+                *(pa.array(side, mask=unboxed) for side in placed),
             ],
             schema=FACTS,
         )
-        for name in ("subject", "word", "object"):
-            column = table[name].combine_chunks()
-            if (empty := column.dictionary.index("").as_py()) >= 0:
-                table = table.filter(pc.not_equal(column.indices, empty).fill_null(True))
+        empty = [codes == code for codes, labels in texts if (code := labels.index("").as_py()) >= 0]
+        if empty:
+            table = table.filter(~np.any(empty, axis=0))
         tally.note("empty_label", self.rows - len(table))
         return table
 
@@ -161,8 +185,25 @@ def _place(boxes: Boxes, owners: Owners, sizes: NDArray[np.float64], tally: Tall
         return clip(boxes, sizes[:, 0][owners], sizes[:, 1][owners], tally)
 
 
-def _spelled(labels: pa.Array, spell: Callable[[str], str]) -> pa.DictionaryArray:
-    encoded = labels.dictionary_encode()
-    written = encoded.dictionary.to_numpy(zero_copy_only=False).tolist()  # far faster than `to_pylist`
-    cleaned = strings(list(map(spell, written))).dictionary_encode()
-    return cleaned.take(encoded.indices)
+def _joined(pieces: Sequence[ArrayLike | None], groups: Sequence[Sized], blank: int) -> NDArray[np.int32]:
+    """A number for each item of the groups. A group's piece may be one number, or None for `blank`."""
+    joined, start = np.empty(sum(map(len, groups)), np.int32), 0
+    for piece, group in zip(pieces, groups, strict=True):
+        joined[start : start + len(group)] = blank if piece is None else piece
+        start += len(group)
+    return joined
+
+
+def _spelled(
+    spell: Callable[[str], str], groups: Sequence[Sized], *columns: Sequence[pa.Array | None]
+) -> tuple[pa.Array, list[NDArray[np.int32]]]:
+    """The distinct labels of some columns, each spelled once, and each column as their numbers, or -1."""
+    given = [piece for column in columns for piece in column if piece is not None]
+    encoded = pa.chunked_array(given, pa.string()).combine_chunks().dictionary_encode()
+    cleaned = strings(list(map(spell, encoded.dictionary.to_pylist()))).dictionary_encode()
+    codes = cleaned.indices.take(encoded.indices).fill_null(-1).to_numpy()
+    pieces = iter(np.split(codes, np.cumsum(list(map(len, given)), dtype=np.intp)))
+    return cleaned.dictionary, [
+        _joined([None if piece is None else next(pieces) for piece in column], groups, -1)
+        for column in columns
+    ]

@@ -18,8 +18,8 @@ from .readers import json_array
 from .records import Records
 from .side_file import SideFile
 from .source import Published, Source
-from .table import FactTable, owners_of, strings
-from .vg import Id, add_attributes, start_images
+from .table import FactTable, owners_of
+from .vg import Id, start_images
 
 
 class Instance(Struct, gc=False):
@@ -34,15 +34,15 @@ def read_instances(records: Records[Instance], context: Context, facts: FactTabl
     records.keep([bool(clean(item.object_name)) for item in records.items], "the object has no name")
     start_images(records, context, facts)
     items = records.items
-    owners, names = np.arange(len(items)), strings([item.object_name for item in items])
+    owners, names = np.arange(len(items)), [item.object_name for item in items]
     things = facts.add_things(owners, names, from_extents(item.instance_bbox for item in items))
-    add_attributes([item.positive_attributes for item in items], names, things, owners, facts)
+    facts.add_attributes(owners, things, [item.positive_attributes for item in items])
 
     pairs = [range(len(item.positive_attributes) * len(item.negative_attributes)) for item in items]
     held = [word for item in items for word in item.positive_attributes for _ in item.negative_attributes]
     denied = [word for item in items for _ in item.positive_attributes for word in item.negative_attributes]
     owners = owners_of(pairs)
-    facts.add(Fact.DENIAL, owners, names.take(owners), held, denied, about=[things[owners]])
+    facts.add(Fact.DENIAL, owners, None, held, denied, about=[things[owners]])
 
 
 def types_of_words(types: Mapping[str, list[str]]) -> dict[str, tuple[str, ...]]:

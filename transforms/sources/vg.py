@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 from math import nan
-from struct import pack
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from ...schemas.facts import Fact
 from ...schemas.images import vg_key
 from ...schemas.manifest import Terms
 from ..batches import SourceTraits
+from .boxes import from_packed, pack_box
 from .context import Context
 from .names import noun, phrase
 from .readers import json_array
@@ -23,7 +23,7 @@ from .records import Records, decode_records
 from .side_file import SideFile
 from .source import Pictures, Published, Source
 from .splitter import ARRAY, read_chunks
-from .table import FactTable, Owners, Things, image_table, owners_of, stays_inside, strings
+from .table import FactTable, Owners, Things, image_table, owners_of, stays_inside
 
 Id = Annotated[int, Meta(ge=0, lt=1 << 62)]
 
@@ -109,7 +109,8 @@ def start_images(records: Records[Any], context: Context, facts: FactTable) -> N
     known = context.vg_images["id"].to_numpy()
     wanted = np.array([record.image_id for record in records.items], np.int64)
     rows = np.searchsorted(known, wanted)
-    listed = rows < np.searchsorted(known, wanted, side="right")
+    listed = rows < len(known)
+    listed[listed] = known[rows[listed]] == wanted[listed]
     records.keep(listed, "the image is not in vg/image_data.json")
     facts.start(context.vg_images.take(rows[listed]))
 
@@ -124,50 +125,47 @@ def read_attributes(records: Records[Attributes], context: Context, facts: FactT
     start_images(records, context, facts)
     groups = [record.attributes for record in records.items]
     things, owners = list(chain.from_iterable(groups)), owners_of(groups)
-    names, numbers = _add_things(things, owners, facts)
-    add_attributes([thing.attributes for thing in things], names, numbers, owners, facts)
+    facts.add_attributes(owners, _add_things(things, owners, facts), [thing.attributes for thing in things])
 
 
 def read_relations(records: Records[Relations], context: Context, facts: FactTable) -> None:
     start_images(records, context, facts)
     groups = [record.relationships for record in records.items]
     relations, owners = list(chain.from_iterable(groups)), owners_of(groups)
-    subjects, first = _add_things([relation.subject for relation in relations], owners, facts)
-    objects, second = _add_things([relation.object for relation in relations], owners, facts)
-    words = [subjects, strings([relation.predicate for relation in relations]), objects]
-    same_id = [n for n, r in enumerate(relations) if r.subject.object_id == r.object.object_id]
-    if loops := [n for n in same_id if subjects[n] == objects[n] and _is_one_thing(relations[n])]:
-        records.tally.note("relation_to_itself", len(loops))
-        kept = np.delete(np.arange(len(relations)), loops)
-        owners, words = owners[kept], [column.take(kept) for column in words]
-        first, second = first[kept], second[kept]
-    facts.add(Fact.RELATION, owners, *words, about=(first, second))
+    things = [r.subject for r in relations] + [r.object for r in relations]
+    ends = _add_things(things, np.tile(owners, 2), facts).reshape(2, -1)
+    loops = [
+        n
+        for n, r in enumerate(relations)
+        if r.subject.object_id == r.object.object_id and _is_one_thing(r.subject, r.object)
+    ]
+    records.tally.note("relation_to_itself", len(loops))
+    for n in reversed(loops):
+        del relations[n]
+    predicates = [relation.predicate for relation in relations]
+    facts.add(
+        Fact.RELATION, np.delete(owners, loops), None, predicates, about=list(np.delete(ends, loops, 1))
+    )
 
 
-def add_attributes(
-    groups: Sequence[Sequence[str]], names: pa.Array, things: Things, owners: Owners, facts: FactTable
-) -> None:
-    """Add each thing's group of attributes."""
-    bearers, words = owners_of(groups), list(chain.from_iterable(groups))
-    facts.add(Fact.ATTRIBUTE, owners[bearers], names.take(bearers), words, about=[things[bearers]])
+def _is_one_thing(first: End, second: End) -> bool:
+    """Of two ends with one id. Without ids, only the same box shows that one name is one thing."""
+    names = _names([first, second])
+    return names[0] == names[1] and (first.object_id is not None or first == second)
 
 
-def _is_one_thing(relation: Relation) -> bool:
-    """Without ids, only the same box shows that two ends of one name are one thing."""
-    return relation.subject.object_id is not None or relation.subject == relation.object
+def _names(things: Sequence[Thing]) -> list[str]:
+    return [t.name or (t.names[0] if t.names else "") for t in things]
 
 
-def _add_things(things: Sequence[Thing], owners: Owners, facts: FactTable) -> tuple[pa.Array, Things]:
-    names = strings([t.name or (t.names[0] if t.names else "") for t in things])
-    sides = [t.x for t in things], [t.y for t in things], [t.w for t in things], [t.h for t in things]
-    # Packing is three times as fast as handing numpy the lists.
-    boxes = np.array([np.frombuffer(pack(f"{len(side)}d", *side)) for side in sides]).T
-    numbers = facts.add_things(owners, names, boxes)
+def _add_things(things: Sequence[Thing], owners: Owners, facts: FactTable) -> Things:
+    boxes = from_packed([pack_box(t.x, t.y, t.w, t.h) for t in things])
+    numbers = facts.add_things(owners, _names(things), boxes)
     if several := [n for n, t in enumerate(things) if t.names and (t.name or len(t.names) > 1)]:
         others = [(things[n].names or ())[0 if things[n].name else 1 :] for n in several]
         named = np.array(several)[owners_of(others)]
         facts.add(Fact.HINT, owners[named], list(chain.from_iterable(others)), about=[numbers[named]])
-    return names, numbers
+    return numbers
 
 
 def _aliases(spell: Callable[[str], str], line: str) -> tuple[str, ...] | None:
