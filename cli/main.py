@@ -1,6 +1,8 @@
 """The `vlfoil` program. It imports next to nothing until it can answer Ctrl-C."""
 
+import atexit
 import errno
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -32,6 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run(argv)
     try:
         stop_on_signals()
+        # Libraries and rows make up to a million lasting objects. Searching them for cycles costs seconds.
+        gc.set_threshold(200_000, 20, 100)
+        atexit.register(gc.freeze)
         return _run(sys.argv[1:])
     except BaseException:
         if not ASKED_TO_STOP.is_set():  # libraries turn an interrupt into all kinds of errors

@@ -1,7 +1,6 @@
 """What a model is shown of each image: its picture, or its region features."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,8 +10,8 @@ from ..models.interface import Picture
 from ..schemas.errors import InputError, OptionError
 from ..storage.picture_shapes import Shape
 from ..storage.pictures import ImageFolders, PictureError, Pictures
+from ..storage.threads import in_threads
 
-_READERS = 8  # a network disk answers slowly, but many at once
 _BATCH = 256
 
 T = TypeVar("T")
@@ -75,12 +74,9 @@ class ModelInputs:
         return f"{photo[0]}: no features in {self.features.path} (tried {tried})"
 
     def _map(self, read: Callable[..., T], items: Sequence[object]) -> list[T]:
-        batches = [items[start : start + _BATCH] for start in range(0, len(items), _BATCH)]
         # Embedded pictures are read a group at a time, so they have to be taken in order.
-        if len(batches) < 2 or not self.pictures.folders:
-            return list(map(read, items))
-        with ThreadPoolExecutor(_READERS) as pool:
-            return [found for own in pool.map(lambda batch: list(map(read, batch)), batches) for found in own]
+        is_worth_threads = len(items) > _BATCH and self.pictures.folders
+        return list(in_threads(read, items, _BATCH) if is_worth_threads else map(read, items))
 
 
 def describe(error: InputError) -> str:

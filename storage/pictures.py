@@ -45,7 +45,7 @@ class PictureError(InputError):
 
 def to_rgb(picture: Image.Image) -> Image.Image:
     """The picture as a viewer shows it: upright, with 8 bits a channel, on white where it is transparent."""
-    orientation = _orientation(picture)
+    orientation = exif_orientation(picture)
     picture.load()
     if orientation != 1 and picture.format != "TIFF":  # Pillow turns a TIFF itself
         picture = picture.transpose(_TURNS[orientation])
@@ -61,7 +61,7 @@ def to_rgb(picture: Image.Image) -> Image.Image:
     return picture
 
 
-def _orientation(picture: Image.Image) -> int:
+def exif_orientation(picture: Image.Image) -> int:
     try:
         orientation = picture.getexif().get(ExifTags.Base.Orientation)
     except (*_DECODING_ERRORS, TypeError):
@@ -146,13 +146,16 @@ class Pictures:
     def shape(self, image: str) -> Shape:
         """From the file's header, or `PictureError` unless the picture is there and starts like one."""
         with self._open(image) as (stream, flips), Image.open(stream) as picture:
-            orientation, (width, height) = _orientation(picture), picture.size
+            orientation, (width, height) = exif_orientation(picture), picture.size
             if orientation > 4 and picture.format != "TIFF":
                 width, height = height, width
             return Shape(width, height, orientation, flips)
 
     def check(self, image: str) -> None:
-        self.shape(image)
+        """`PictureError` unless the picture decodes to its end. A JPEG does so faster at a small size."""
+        with self._open(image) as (stream, _), Image.open(stream) as picture:
+            picture.draft("RGB", (1, 1))
+            to_rgb(picture)
 
     def digest(self, image: str) -> str:
         """A hash of the file that the picture is loaded from."""

@@ -1,8 +1,6 @@
 """`vlfoil score`."""
 
 import argparse
-import atexit
-import gc
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
@@ -45,9 +43,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    # torch and transformers make a million lasting objects. Searching them for cycles costs seconds.
-    gc.set_threshold(200_000, 20, 100)
-    atexit.register(gc.freeze)
     from ...scoring.notes import missing_note, skipped_note
     from ...scoring.score import score
     from ..console import print_table, progress_bar, say

@@ -20,7 +20,8 @@ from ...schemas.taxonomy import cells_of
 from ...scoring.intervals import twin_positions
 from ...storage.export_folder import File
 from ...storage.pictures import Pictures
-from .picture_files import Progress, in_threads, picture_files, plain_copy
+from ...storage.threads import in_threads
+from .picture_files import Progress, picture_files, plain_copy
 
 _QUESTION = PROMPTS["choice"].splitlines()[0]
 _SAME_ORDER = (

@@ -13,7 +13,7 @@ from ...schemas.manifest import Manifest
 from ...schemas.rows import FLIPPED
 from ...storage.corpus import write_corpus
 from ...storage.pictures import Pictures
-from .picture_files import in_threads
+from ...storage.threads import in_threads
 
 FILE_BYTES = 128 << 20
 _FEATURES = {"image": {"_type": "Value", "dtype": "string"}, "picture": {"_type": "Image"}}

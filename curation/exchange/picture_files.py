@@ -1,23 +1,20 @@
 """Copies of the rows' pictures that any program decodes to the pixels that vlfoil scores."""
 
 import io
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from hashlib import sha256
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import pyarrow as pa
 from PIL import Image
 
 from ...scoring.score_inputs import describe
 from ...storage.export_folder import PICTURES, File
-from ...storage.pictures import PictureError, Pictures, to_png
+from ...storage.pictures import PictureError, Pictures, exif_orientation, to_png
+from ...storage.threads import in_threads
 
-_THREADS = 8
 _EXTENSIONS = {"JPEG": "jpg", "PNG": "png"}
 
-Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
 
 
@@ -32,13 +29,13 @@ def undecodable(pictures: Pictures, rows: pa.Table, on_progress: Progress) -> di
 
     def fault_of(image: str) -> str:
         try:
-            pictures.load(image)
+            pictures.check(image)
         except PictureError as error:
             return describe(error)
         return ""
 
     images, faults = sorted(rows["image"].unique().to_pylist()), {}
-    for number, (image, fault) in enumerate(zip(images, in_threads(fault_of, images), strict=True), 1):
+    for number, (image, fault) in enumerate(zip(images, in_threads(fault_of, images, 16), strict=True), 1):
         if fault:
             faults[image] = fault
         on_progress(number, len(images))
@@ -51,7 +48,8 @@ def plain_copy(pictures: Pictures, image: str) -> Copy:
     with Image.open(io.BytesIO(data)) as stored:
         extension = _EXTENSIONS.get(stored.format or "")
         is_plain = stored.mode in ("RGB", "L") and not stored.has_transparency_data
-    if not (extension and is_plain and pictures.shape(image).orientation == 1):
+        is_upright = exif_orientation(stored) == 1
+    if not (extension and is_plain and is_upright):
         extension, data = "png", to_png(pictures.load(image))
     return Copy(sha256(data).hexdigest()[:20], extension, data)
 
@@ -68,14 +66,3 @@ def picture_files(
             written.add(name)
             yield name, copy.data
         on_progress(len(names), len(images))
-
-
-def in_threads(work: Callable[[str], Result], images: Iterable[str]) -> Iterator[Result]:
-    """Results in order, with only a few held at once."""
-    with ThreadPoolExecutor(_THREADS) as pool:
-        waiting: deque[Future[Result]] = deque()
-        for image in images:
-            waiting.append(pool.submit(work, image))
-            if len(waiting) > 2 * _THREADS:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)

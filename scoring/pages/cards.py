@@ -2,9 +2,7 @@
 
 import base64
 import io
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +10,7 @@ from PIL import Image
 
 from ...storage.picture_shapes import Box, Shape
 from ...storage.pictures import PictureError, Pictures
+from ...storage.threads import in_threads
 
 _BUDGET = 60_000  # bytes of a picture, which are 80 KB in the page
 _QUALITIES = (75, 55, 35, 15)
@@ -60,10 +59,9 @@ def make_cards(
         return Copy(data_address(picture), shape)
 
     images, copies = dict.fromkeys(row["image"] for row in rows), {}
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        for image, made in zip(images, pool.map(copy, images), strict=True):
-            copies[image] = made
-            on_progress(len(copies), len(images))
+    for image, made in zip(images, in_threads(copy, images), strict=True):
+        copies[image] = made
+        on_progress(len(copies), len(images))
 
     def card(row: dict[str, Any]) -> Card:
         made = copies[row["image"]]
