@@ -6,6 +6,7 @@ only the imports that no earlier call made. Downloads and served models come fro
 """
 
 import argparse
+import os
 import sys
 import tempfile
 import time
@@ -14,6 +15,7 @@ from functools import cache
 from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 from PIL import Image
 
@@ -145,9 +147,11 @@ def on_command_line(job: Job) -> list[str]:
 
 
 def in_python(job: Job) -> str:
-    start = time.perf_counter()
-    getattr(vlfoil, _FUNCTIONS.get(command_of(job), command_of(job)))(*job.inputs, **job.options)
-    return f"{time.perf_counter() - start:.2f} s"
+    """With an empty cache, as a command has."""
+    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, VLFOIL_CACHE=cache):
+        start = time.perf_counter()
+        getattr(vlfoil, _FUNCTIONS.get(command_of(job), command_of(job)))(*job.inputs, **job.options)
+        return f"{time.perf_counter() - start:.2f} s"
 
 
 def time_case(case: Case) -> None:

@@ -11,6 +11,7 @@ from ..intervals import Difference, Estimate
 from .table import Stamp, Table, Value, show
 
 _FORMULA = re.compile(r"^(?=[\t\r\n]|\s*[=+\-@])")
+_LONGEST_HEADER = 16  # characters: about the width of a figure with its interval
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -79,21 +80,23 @@ def as_latex(table: Table, stamp: Stamp, caveats: Iterable[str]) -> str:
     lines = _shown(table, _latex, r"\textbf{{{}}}", r"{} {{\scriptsize ({})}}")
     return "\n".join(
         [
-            f"% {MARK}. It needs \\usepackage{{booktabs}}.",
+            f"% {MARK}. It needs booktabs, and graphicx to fit a wide table to the page.",
             f"% Corpus {stamp.corpus}",
             f"% Rows {stamp.rows}",
             r"\begin{table}",
             r"\centering\small",
             rf"\caption{{{_latex(caption)} vlfoil corpus \texttt{{{_latex(corpora)}}},"
             rf" rows \texttt{{{stamp.rows[:12]}}}.}}",
-            r"\label{tab:vlfoil}",
+            r"\label{tab:vlfoil}\smallskip",
+            r"\providecommand{\resizebox}[3]{#3}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",
-            " & ".join(map(_latex, table.headers)) + r" \\",
+            " & ".join(map(_latex_header, table.headers)) + r" \\",
             r"\midrule",
             *(" & ".join(line) + r" \\" for line in lines),
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             "\\end{table}\n",
         ]
     )
@@ -108,6 +111,13 @@ def _shown(table: Table, escape: Callable[[str], str], bold: str, with_interval:
             [with_interval.format(figure, interval) if interval else figure for figure, interval in parts]
         )
     return lines
+
+
+def _latex_header(name: str) -> str:
+    """A long name, such as OWNER/MODEL (RUN), takes several lines."""
+    lines = re.split(r"(?<=[/:])|(?= \()", name) if len(name) > _LONGEST_HEADER else [name]
+    stack = r"\\{}".join(map(_latex, filter(str.strip, lines)))
+    return rf"\shortstack[r]{{{stack}}}" if lines[1:] else stack
 
 
 def _latex(text: str) -> str:

@@ -85,9 +85,10 @@ def test_the_latex_table_names_its_averaging_and_compiles(folder, done, tmp_path
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not on PATH")
     (tmp_path / "paper.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{table}\end{{document}}"
+        rf"\documentclass{{article}}\usepackage{{booktabs,graphicx}}\begin{{document}}{table}\end{{document}}"
     )
     subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, check=True, capture_output=True)
+    assert b"Overfull" not in (tmp_path / "paper.log").read_bytes()
 
 
 def test_in_a_browser_the_page_stands_alone_wide_and_narrow(done):
