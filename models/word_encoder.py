@@ -1,7 +1,7 @@
 """The sentence embedder."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,18 @@ import numpy as np
 from ..schemas.errors import SetupError
 from .interface import ModelOptions
 
+_BATCH_TOKENS = 1024
+
 
 class WordEncoder:
     """A sentence-transformer in float32, whatever its checkpoint holds: lower precision moves cosines."""
 
     def __init__(self, name: str, device: str | None) -> None:
+        from torch.nn import Identity
+
+        from .dual_kernels import CpuLanes
         from .hardware import choose_device, choose_dtype
-        from .onednn import speed_up_linears
+        from .onednn import PackedLinear, speed_up_linears
 
         options = ModelOptions(device=device, precision="float32")
         chosen = choose_device(options)
@@ -25,19 +30,33 @@ class WordEncoder:
         for _, weights in sorted(self.model.state_dict().items()):
             digest.update(weights.cpu().contiguous().numpy().data)
         self.provenance = {"sha256": digest.hexdigest(), "device": chosen.type}
-        config = getattr(getattr(self.model[0], "auto_model", None), "config", None)
-        if config and config.model_type == "bert":  # other models may read their layers' weights
+        self._run: Callable[..., Iterable[Any]] = CpuLanes() if chosen.type == "cpu" else map
+        network: Any = getattr(self.model[0], "auto_model", None)
+        if network and network.config.model_type == "bert":  # other models may read their layers' weights
             speed_up_linears(self.model)
+            for block in (layer.intermediate for layer in network.encoder.layer):
+                if isinstance(block.dense, PackedLinear) and network.config.hidden_act == "gelu":
+                    block.dense.activation, block.intermediate_act_fn = ("gelu", [], "none"), Identity()
 
     def embed(self, terms: Sequence[str]) -> np.ndarray:
         """A unit vector for each term. Batches of one length need no padding, a third of the work."""
         lengths = np.array([len(tokens) for tokens in self.model.tokenizer(list(terms))["input_ids"]])
-        batches = [np.flatnonzero(lengths == length) for length in np.unique(lengths)]
-        found = [
-            self.model.encode([terms[n] for n in batch.tolist()], batch_size=192, normalize_embeddings=True)
-            for batch in batches
+        self.model.preprocess(
+            list(terms[:1])
+        )  # resets the tokenizer, which no lane may do while others use it
+        batches = [
+            batch
+            for length in np.unique(lengths)[::-1]
+            for alike in [np.flatnonzero(lengths == length)]
+            for batch in np.array_split(alike, min(len(alike), -(-len(alike) * length // _BATCH_TOKENS)))
         ]
-        return np.concatenate(found)[np.argsort(np.concatenate(batches))]
+        found = self._run(self._encode, ([terms[n] for n in batch.tolist()] for batch in batches))
+        return np.concatenate(list(found))[np.argsort(np.concatenate(batches))]
+
+    def _encode(self, batch: list[str]) -> np.ndarray:
+        return self.model.encode(
+            batch, batch_size=len(batch), normalize_embeddings=True, show_progress_bar=False
+        )
 
 
 def load_embedder(name: str, device: str | None = None) -> WordEncoder:

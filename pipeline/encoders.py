@@ -1,7 +1,6 @@
 """The networks that the pipeline hands to a stage. Only a process that must run one loads torch."""
 
 import os
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -21,8 +20,6 @@ from .runtime.progress import LISTENER
 
 if TYPE_CHECKING:
     from ..models.picture_encoder import PictureEncoder
-
-_MOST_CACHED_TERMS = 20_000  # 30 MB; beside a larger input, loading the embedder costs little
 
 
 def public_name(model: str) -> str:
@@ -52,12 +49,9 @@ class LocalEncoders:
 
     def embed_words(self, terms: Sequence[str]) -> np.ndarray:
         """Cached as a whole, since a vector's last digits depend on the terms beside it."""
-        if len(terms) > _MOST_CACHED_TERMS:
-            return self._embedder.load().embed(terms)
         with open_cache("words") as cache:
             key = key_of(self._embedder.identity(cache), terms)
-            # The cache is there to spare this import, which takes longer than the embedding.
-            if "sentence_transformers" not in sys.modules and (known := cache.get(key)):
+            if known := cache.get(key):
                 vectors = np.frombuffer(known, np.float32).reshape(len(terms), -1).copy()
             else:
                 vectors = self._embedder.load().embed(terms)

@@ -1,6 +1,8 @@
 """The networks that a stage may be handed. The pipeline supplies them, so that no stage imports torch."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -19,6 +21,7 @@ LABELS = pa.schema(
         ("rivals", pa.list_(pa.string())),  # words that exclude the label
     ]
 )
+_TERMS_A_CALL = 8192
 
 
 class Inspection(NamedTuple):
@@ -47,11 +50,27 @@ class Encoders(Protocol):
 
 
 class Embeddings:
-    """Unit vectors for a set of terms, each embedded once."""
+    """Unit vectors for terms, each embedded once, on another thread while the caller goes on."""
 
-    def __init__(self, encoders: Encoders, terms: Sequence[str]) -> None:
-        self.rows = {term: row for row, term in enumerate(sorted(set(terms)))}
-        self.vectors = encoders.embed_words(list(self.rows))
+    def __init__(self, encoders: Encoders) -> None:
+        self.rows: dict[str, int] = {}
+        self._encoders, self._thread = encoders, ThreadPoolExecutor(1)
+        self._batches: list[Future[np.ndarray]] = []
+
+    def request(self, terms: Iterable[str]) -> None:
+        new = sorted(set(terms) - self.rows.keys())
+        self.rows |= {term: row for row, term in enumerate(new, len(self.rows))}
+        for start in range(0, len(new), _TERMS_A_CALL):
+            batch = new[start : start + _TERMS_A_CALL]
+            self._batches.append(self._thread.submit(self._encoders.embed_words, batch))
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """Waits for them all, so every request must have been made."""
+        return np.concatenate([self._batches.pop(0).result() for _ in range(len(self._batches))])
 
     def of(self, terms: Sequence[str]) -> np.ndarray:
         return self.vectors[[self.rows[term] for term in terms]]
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)

@@ -20,6 +20,7 @@ def collect_garbage_rarely() -> None:
 
 def serve() -> None:
     collect_garbage_rarely()
+    sys.setswitchinterval(2e-4)  # a network's thread waits this long for Python's lock after each operation
     requests = Connection(os.dup(0), writable=False)
     replies = Connection(os.dup(1), readable=False)
     os.dup2(2, 1)  # a library's print must not land among the replies

@@ -1,7 +1,8 @@
 """The stage that turns all of an input's labels into its `Vocabulary`."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from contextlib import closing
+from itertools import combinations, compress
 
 import numpy as np
 import polars as pl
@@ -41,26 +42,35 @@ _BLANK = Word(Role.NOUN, "", "nothing known")
 
 def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Output]:
     readings, search = Readings(frame(tables["labels"]), job.words), Search(job.device)
+    with closing(Embeddings(encoders)) as embeddings:
+        embeddings.request(labelled_terms(job.words))
+        for _ in readings.read_in_steps():
+            nouns = [word.concept for word in (*readings.words, _BLANK) if word.role == Role.NOUN]
+            embeddings.request([*nouns, *(readings.words[n].text for n in _fillers(readings))])
+        vocabulary = _vocabulary(readings, frame(tables["classes"]), embeddings, search, job)
+    yield Batch("vocabulary", 0, vocabulary.tables())
+    yield Batch("ledgers", 0, {"labels": glossary(readings, vocabulary.words.cell).to_arrow()})
+    yield from matched_entries(readings, job.exclusions)
+    yield Note("faiss", search.device)
+    yield from (Note(*note) for note in encoders.word_provenance().items())
+    yield Note("labels", len(readings.labels))
+    yield Note("terms_embedded", len(embeddings.rows))
+
+
+def _vocabulary(
+    readings: Readings, classes: pl.DataFrame, embeddings: Embeddings, search: Search, job: Job
+) -> Vocabulary:
+    """What needs the vectors comes last, as they are still being made."""
     words, labels = [*readings.words, _BLANK], readings.table()
     concept = _numbered([(word.role, word.concept) for word in words])
     concepts = [words[n] for n in np.unique(concept, return_index=True)[1].tolist()]
-    nouns = np.flatnonzero([word.role == Role.NOUN for word in concepts])
-    noun_concepts = {concepts[n].concept: n for n in nouns.tolist()}
+    noun_concepts = {word.concept: n for n, word in enumerate(concepts) if word.role == Role.NOUN}
 
     fillers = _fillers(readings)
-    labelled = labelled_terms(job.words)
-    embeddings = Embeddings(encoders, [*labelled, *noun_concepts, *(words[n].text for n in fillers)])
     vector_row = np.full(len(words), -1, np.int32)
     vector_row[fillers] = [embeddings.rows[words[n].text] for n in fillers]
     concept_row = np.full(len(concepts), -1, np.int32)
-    concept_row[nouns] = [embeddings.rows[text] for text in noun_concepts]
-
-    cell = np.array(
-        [(SPATIAL if w.spatial else ACTION) if w.role == Role.PREDICATE else NO_CELL for w in words], np.int8
-    )
-    attributes = [n for n in fillers if words[n].role == Role.ATTRIBUTE]
-    kinds = classify([words[n] for n in attributes], labelled, embeddings, search)
-    cell[attributes] = [cell_number("attribute", kind) if kind else NO_CELL for kind in kinds]
+    concept_row[list(noun_concepts.values())] = [embeddings.rows[text] for text in noun_concepts]
 
     def concept_pairs(groups: Iterable[Sequence[str]]) -> Pairs:
         first, second = _word_pairs(readings, Role.NOUN, groups)
@@ -71,8 +81,15 @@ def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Ou
         concept_pairs(job.words.own_different),
     )
     described = _concepts(concepts, concept_pairs(job.words.own_same))
+    marks = find_marks(concepts, stated)
+    pairs = WordPairs(
+        contrast=scales.contrasts(list(dict.fromkeys(word.meaning for word in words))),
+        aliases=np.unique(pair_keys(*_word_pairs(readings, Role.PREDICATE, job.words.predicate_aliases))),
+        banned=banned_pairs(readings, job.exclusions),
+    )
+    spelling = pl.DataFrame([spell(word) for word in words], SPELLING, orient="row")
     roles = np.array([word.role for word in words], np.int8)
-    vocabulary = Vocabulary(
+    return Vocabulary(
         labels,
         Words(
             key=mix(hash_texts(word.text for word in words), roles),
@@ -83,7 +100,6 @@ def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Ou
             following=_numbered([word.following for word in words]),
             place_preposition=np.array([word.place_preposition for word in words], np.uint64),
             layout=np.array([word.layout for word in words], np.int8),
-            cell=cell,
             meaning=_numbered([word.meaning for word in words]),
             family=np.array([_FAMILIES.index(_family(word)) for word in words], np.int8),
             spelled_like=np.array([noun_concepts.get(word.text, -1) for word in words], np.int32),
@@ -92,36 +108,38 @@ def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Ou
             back_off=np.array([*readings.back_off, NO_WORD], np.int32),
             banned=banned_words(words, job.exclusions),
             vector_row=vector_row,
+            cell=_cells(words, fillers, embeddings, search, job.words),
         ),
         described,
-        tabulate(find_marks(concepts, stated), concept_row, embeddings.vectors, search),
-        WordPairs(
-            contrast=scales.contrasts(list(dict.fromkeys(word.meaning for word in words))),
-            aliases=np.unique(pair_keys(*_word_pairs(readings, Role.PREDICATE, job.words.predicate_aliases))),
-            banned=banned_pairs(readings, job.exclusions),
-        ),
-        _class_lists(frame(tables["classes"]), labels, described.synonym[concept]),
+        tabulate(marks, concept_row, embeddings.vectors, search),
+        pairs,
+        _class_lists(classes, labels, described.synonym[concept]),
         vectors=embeddings.vectors,
         threshold=job.recipe.threshold,
-        spelling=pl.DataFrame([spell(word) for word in words], SPELLING, orient="row"),
+        spelling=spelling,
     )
-    yield Batch("vocabulary", 0, vocabulary.tables())
-    yield Batch("ledgers", 0, {"labels": glossary(readings, cell).to_arrow()})
-    yield from matched_entries(readings, job.exclusions)
-    yield Note("faiss", search.device)
-    yield from (Note(*note) for note in encoders.word_provenance().items())
-    yield Note("labels", len(readings.labels))
-    yield Note("terms_embedded", len(embeddings.rows))
 
 
 def _fillers(readings: Readings) -> list[int]:
     """The words that could fill a slot, and so need a vector. A slot's word may give way to a plainer one."""
-    classes = {read.word for read in readings.labels if read.trust == Trust.CLASS}
-    stated = {read.word for read in readings.labels} - {NO_WORD}
-    stated |= {readings.back_off[n] for n in stated} | {
-        n for n, text in enumerate(STANDING_WORDS) if text != "person"
-    }
-    return [n for n in sorted(stated) if n in classes or not readings.words[n].traits & Trait.UNSEEN]
+    listed = (readings.labels["trust"] == Trust.CLASS).to_numpy()
+    classes = set(compress(readings.label_words, listed))
+    stated = set(readings.label_words) - {NO_WORD}
+    stated |= {plainer for n, plainer in enumerate(readings.back_off) if n in stated}
+    stated |= {n for n, text in enumerate(STANDING_WORDS) if text != "person"}
+    return [n for n in sorted(stated) if n in classes or Trait.UNSEEN not in readings.words[n].traits]
+
+
+def _cells(
+    words: Sequence[Word], fillers: Sequence[int], embeddings: Embeddings, search: Search, files: WordFiles
+) -> np.ndarray:
+    cell = np.array(
+        [(SPATIAL if w.spatial else ACTION) if w.role == Role.PREDICATE else NO_CELL for w in words], np.int8
+    )
+    attributes = [n for n in fillers if words[n].role == Role.ATTRIBUTE]
+    kinds = classify([words[n] for n in attributes], labelled_terms(files), embeddings, search)
+    cell[attributes] = [cell_number("attribute", kind) if kind else NO_CELL for kind in kinds]
+    return cell
 
 
 def _numbered(values: Sequence[object]) -> np.ndarray:

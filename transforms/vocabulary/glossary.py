@@ -23,19 +23,26 @@ _TRAITS = {
     Trait.UNSEEN: "too general or too rare to be denied",
     Trait.OPINION: "an opinion",
 }
-_ROLES: dict[int, str] = {Label.NOUN: "noun", Label.ATTRIBUTE: "attribute"}
-_SCHEMA = {"label": pl.String, "role": pl.String, "uses": pl.Int64, "word": pl.String, "meaning": pl.String}
+_ROLES = {Label.NOUN.value: "noun", Label.ATTRIBUTE.value: "attribute"}
 
 
 def glossary(readings: Readings, cell: np.ndarray) -> pl.DataFrame:
-    rows = []
-    for read in sorted(readings.labels, key=lambda read: (-read.uses, read.key))[:MOST_LABELS]:
-        role = _ROLES.get(read.label, "predicate")
-        word = None if read.word == NO_WORD else readings.words[read.word]
-        meaning = _meaning(word, cell[read.word]) if word else "nothing that a caption can say"
-        if read.uses:
-            rows.append((read.text, role, read.uses, word and word.text, meaning))
-    return pl.DataFrame(rows, _SCHEMA, orient="row")
+    labels = readings.labels.with_columns(number=pl.Series(readings.label_words, dtype=pl.Int32))
+    kept = labels.filter(pl.col("uses") > 0).sort("uses", "key", descending=[True, False]).head(MOST_LABELS)
+    words = {n: readings.words[n] for n in kept["number"].unique() if n != NO_WORD}
+    texts = {n: word.text for n, word in words.items()}
+    meanings = {n: _meaning(word, cell[n]) for n, word in words.items()}
+    return kept.select(
+        label="text",
+        role=_translated("label", _ROLES, "predicate"),
+        uses="uses",
+        word=_translated("number", texts, None),
+        meaning=_translated("number", meanings, "nothing that a caption can say"),
+    )
+
+
+def _translated(column: str, texts: dict[int, str], default: str | None) -> pl.Expr:
+    return pl.col(column).replace_strict(texts, default=default, return_dtype=pl.String)
 
 
 @cache

@@ -1,8 +1,8 @@
 """Read every distinct label, and number the words that they give."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,8 @@ from .lexicon.words import PLACE_PREPOSITIONS, Reading, Role, Trait, Word
 from .table import NO_WORD, STANDING_WORDS, Labels
 
 _BACK_OFF = {Role.NOUN: back_off_noun, Role.PREDICATE: predicates.back_off_predicate}
+_TRUSTS = tuple(Trust)
+_FIRST_STEP = 2000  # labels
 
 
 def read_word(role: Role, text: str) -> Word | None:
@@ -24,22 +26,32 @@ def read_word(role: Role, text: str) -> Word | None:
     return (read_attribute(text) if role == Role.ATTRIBUTE else predicates.read_predicate(text)).word
 
 
-class ReadLabel(NamedTuple):
-    key: int
-    text: str
-    label: int
-    uses: int
-    trust: int
-    word: int
-    hints: list[int]
+def _distinct(labels: pl.DataFrame) -> pl.DataFrame:
+    """In the order in which they are read: the first label that gives a word settles its traits."""
+    totals = labels.group_by("key").agg(pl.first("text", "label"), pl.sum("uses"), pl.max("trust"))
+    # A setting is read with each preposition, and the place's noun chooses among them.
+    versions = pl.when(pl.col("label") == Label.SETTING).then(len(PLACE_PREPOSITIONS)).otherwise(1)
+    return (
+        totals.sort("trust", "uses", "key", descending=True)
+        .with_columns(preposition=pl.int_ranges(versions, dtype=pl.UInt8))
+        .explode("preposition")
+        .with_columns(
+            key=pl.col("key") + pl.col("preposition"), uses=pl.col("uses") * (pl.col("preposition") == 0)
+        )
+    )
 
 
 class Readings:
     """The words of an input. A word's number depends on the input, so no choice may rest on it."""
 
     def __init__(self, labels: pl.DataFrame, files: WordFiles) -> None:
+        self.labels = _distinct(labels)
         self.words: list[Word] = []
-        self.labels: list[ReadLabel] = []
+        self.label_words: list[int] = []  # of the labels read so far
+        self.back_off: list[int] = []  # by word, once all are read
+        self.converses: list[int] = []
+        self._hint_counts: list[int] = []
+        self._hint_words: list[int] = []
         self._numbers: dict[tuple[Role, str, bool], int] = {}
         self._own = {*files.own_kinds, *chain.from_iterable(files.own_opposites)}
         self._classified = self._own.union(files.attribute_kinds)
@@ -50,34 +62,34 @@ class Readings:
 
         for text in STANDING_WORDS:
             self.number(read_noun(text).word if text == "person" else predicates.preposition(text))
-        totals = labels.group_by("key").agg(pl.first("text", "label"), pl.sum("uses"), pl.max("trust"))
-        # The first label that gives a word settles its traits.
-        for key, text, label, uses, trust in totals.sort("trust", "uses", "key", descending=True).iter_rows():
-            for offset, reading in enumerate(self._read(text, label, uses, Trust(trust))):
-                number, hints = self.number(reading.word), [self.number(hint) for hint in reading.hints]
-                self.labels.append(
-                    ReadLabel(
-                        (key + offset) % 2**64, text, label, 0 if offset else uses, trust, number, hints
-                    )
-                )
-        self.back_off: list[int] = []
-        self.converses: list[int] = []
+
+    def read_in_steps(self) -> Iterator[None]:
+        """Pause now and then. The commonest labels come first and give most words, so the steps grow."""
+        while (done := len(self.label_words)) < len(self.labels):
+            step = self.labels.slice(done, _FIRST_STEP + 3 * done)
+            for row in step.select("text", "label", "uses", "trust", "preposition").iter_rows():
+                word, hints = self._read(*row)
+                self.label_words.append(self.number(word))
+                self._hint_counts.append(len(hints))
+                self._hint_words += map(self.number, hints)
+            yield
         for word in self.words:  # grows while it is read
             plainer = _BACK_OFF[word.role](word) if word.role in _BACK_OFF else None
             self.back_off.append(self.number(plainer or word))
             self.converses.append(self.number(predicates.converse(word)))
+        yield
 
-    def _read(self, text: str, label: int, uses: int, trust: Trust) -> list[Reading]:
+    def _read(self, text: str, label: int, uses: int, trust: int, preposition: int) -> Reading:
         if label == Label.NOUN:
-            return [read_noun(text, uses, trust)]
+            return read_noun(text, uses, _TRUSTS[trust])
         if label == Label.ATTRIBUTE:
-            return [read_attribute(text, self._classified)]
+            return read_attribute(text, self._classified)
         if label == Label.PREDICATE:
-            return [predicates.read_predicate(text)]
-        if label == Label.SETTING:  # the place's noun chooses among these
-            return [predicates.read_setting(text, preposition) for preposition in PLACE_PREPOSITIONS]
+            return predicates.read_predicate(text)
+        if label == Label.SETTING:
+            return predicates.read_setting(text, PLACE_PREPOSITIONS[preposition])
         part, _, state = text.partition(" ")
-        return [predicates.read_part_state(part, state)]
+        return predicates.read_part_state(part, state)
 
     def number(self, word: Word | None) -> int:
         if word is None:
@@ -98,22 +110,23 @@ class Readings:
         return self._numbers.get((role, word.text, False), NO_WORD) if word else NO_WORD
 
     def table(self) -> Labels:
-        senses = defaultdict(set)
-        for read in self.labels:
-            if "(" in read.text:
-                senses[without_sense(read.text)].add(read.text)
-        return Labels(
-            key=np.array([read.key for read in self.labels], np.uint64),
-            word=np.array([read.word for read in self.labels], np.int32),
-            noun=np.array([self._noun(read) for read in self.labels], np.int32),
-            one_sense=np.array(
-                ["(" not in read.text or len(senses[without_sense(read.text)]) < 2 for read in self.labels],
-                bool,
-            ),
-            hint_counts=np.array([len(read.hints) for read in self.labels], np.int32),
-            hint_words=np.fromiter(chain.from_iterable(read.hints for read in self.labels), np.int32),
+        word, counts, hints = (
+            np.array(numbers, np.int32) for numbers in (self.label_words, self._hint_counts, self._hint_words)
         )
+        noun, hinted = word.copy(), (word == NO_WORD) & (counts > 0)
+        noun[hinted] = hints[np.cumsum(counts)[hinted] - 1]
+        is_noun = np.array([*(known.role == Role.NOUN for known in self.words), False])
 
-    def _noun(self, read: ReadLabel) -> int:
-        word = read.hints[-1] if read.word == NO_WORD and read.hints else read.word
-        return word if word != NO_WORD and self.words[word].role == Role.NOUN else NO_WORD
+        texts = self.labels["text"]
+        senses = defaultdict(set)
+        for text in texts.filter(texts.str.contains("(", literal=True)):
+            senses[without_sense(text)].add(text)
+        ambiguous = [text for alike in senses.values() if len(alike) > 1 for text in alike]
+        return Labels(
+            key=self.labels["key"].to_numpy(),
+            word=word,
+            noun=np.where(is_noun[noun], noun, np.int32(NO_WORD)),
+            one_sense=~texts.is_in(ambiguous).to_numpy(),
+            hint_counts=counts,
+            hint_words=hints,
+        )

@@ -19,7 +19,7 @@ def _ranked(lemma: str) -> list[tuple[int, int]]:
     spellings = [plain, plain.replace(" ", ""), plain.replace(" ", "-")]
     if " " not in plain:
         spellings += [f"{plain[:cut]} {plain[cut:]}" for cut in range(3, min(len(plain) - 2, 12))]
-    return next((found for spelling in spellings if (found := wordnet.senses(spelling, "n"))), [])
+    return next(filter(None, map(wordnet.table().senses["n"].get, spellings)), [])
 
 
 def _category(sense: int) -> str:
