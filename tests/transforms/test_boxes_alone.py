@@ -130,6 +130,28 @@ def test_a_cell_keeps_a_few_twins_below_the_bound(tmp_path, bound, rows):
     assert (corpus.manifest.drops["unlike_scenes"] > 0) == bool(bound)
 
 
+def test_a_large_group_of_unlike_scenes_keeps_a_few_twins_and_counts_the_rest_as_unlike(tmp_path):
+    photos = [
+        photo(f"{noun}{n}", (noun, MIDDLE), (speck, [0, 0, 5, 5]))
+        for noun, speck in (("cow", "kite"), ("bus", "pizza"))
+        for n in range(300)
+    ]
+    corpus = built(tmp_path, photos)
+    drops = corpus.manifest.drops
+    assert len(corpus.rows) == 60 and drops["unlike_scenes"] > 500
+    assert drops["unlike_scenes"] + drops["unmatched"] == 540
+
+
+@pytest.mark.parametrize(("sampling", "rows"), [("mirrored", 6), ("random", 3)])
+def test_a_photo_gives_three_left_right_facts(tmp_path, sampling, rows):
+    things = [
+        (noun, [10 + 125 * n, 150, 110, 110])
+        for n, noun in enumerate(("cow", "bus", "oven", "kite", "piano"))
+    ]
+    corpus = built(tmp_path, [photo("row", *things), photo("other", *things[::-1])], sampling=sampling)
+    assert len(corpus.where(subset="left-right")) == 2 * rows
+
+
 def test_a_fields_own_nouns_fill_slots_with_one_class_in_each_photo(tmp_path, capsys):
     names = [
         "waterhemp",

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from vlfoil.schemas.options import Recipe
+from vlfoil.transforms.scenes.box_lists import unpack_boxes
 from vlfoil.transforms.slot_kinds import THING
 
 from .scenes import World, facts_of
@@ -43,7 +44,8 @@ def test_boxes_of_one_thing_are_one_instance(world, name):
 def test_an_object_slot_has_every_box_of_its_noun_once(encoders):
     first = facts_of({"a": "sheep@9,9,99,99; *sheep#2@300,9,60,60; dog"}, "first")
     world = World(encoders, first, facts_of({"a": "sheep@12,9,99,99; sheep#2@500,300,40,40"}, "second"))
-    boxes = world.nouns.rows["boxes"][world.candidates("a", THING, "sheep").index].to_list()
+    boxes = world.nouns.rows["boxes"][world.candidates("a", THING, "sheep").index]
+    boxes = unpack_boxes(boxes).to_list()
     assert sorted(sorted(box[0] for box in found) for found in boxes) == [[9, 300, 500], [12, 300, 500]]
 
 

@@ -8,10 +8,11 @@ import polars as pl
 
 from ..arrays import marked
 from ..batches import Batch, Output, counts
+from ..hashing import mix
 from ..scenes.cooccurrence import Cooccurrences
 from ..scenes.slots import Slots
 from ..slot_kinds import WORD_COLUMNS
-from ..vocabulary.table import NO_WORD
+from ..vocabulary.table import NO_WORD, Vocabulary
 from .candidates import Candidates
 from .rule import Reason, Rule
 
@@ -21,6 +22,7 @@ _EXAMPLE = ("view", "slot_kind", *WORD_COLUMNS)
 class Ledger:
     def __init__(self) -> None:
         self.totals: Counter[str] = Counter()
+        self._reasons: list[tuple[str, str]] = []  # a rule's name and a unit, for each of the entries
         self._entries: list[dict[str, np.ndarray]] = []
 
     def passing(self, candidates: Candidates, rules: Sequence[Rule], unit: str = "pairs") -> np.ndarray:
@@ -29,7 +31,8 @@ class Ledger:
         for rule in rules:
             if not len(positions):
                 break
-            dropped = np.flatnonzero(rule(candidates) & kept)
+            if not len(dropped := np.flatnonzero(rule(candidates) & kept)):
+                continue
             self.add(rule, candidates.only(dropped), unit)
             kept[dropped] = False
             if 4 * np.count_nonzero(kept) < 3 * len(kept):  # narrowing forgets what the rules have worked out
@@ -44,28 +47,30 @@ class Ledger:
         )
 
     def without(self, slots: Slots, dropped: np.ndarray, reason: Reason) -> Slots:
-        self.add(reason, Candidates.as_labelled(slots).only(np.flatnonzero(dropped)), "slots")
+        self.count(slots, dropped, reason)
         return slots.only(~dropped)
 
+    def count(self, slots: Slots, dropped: np.ndarray, reason: Reason) -> None:
+        self.add(reason, Candidates.as_labelled(slots).only(np.flatnonzero(dropped)), "slots")
+
     def add(self, reason: Reason, dropped: Candidates, unit: str) -> None:
-        """Count by the slot's word. The example of a word is its candidate with the lowest hash."""
+        """Count by the slot's word, and keep its candidates in the view of the lowest hash as examples."""
         if not len(dropped):
             return
         self.totals[f"{reason.drop}/{reason.name}/{unit}"] += len(dropped)
-        keys, word = dropped.vocabulary.words.key, dropped.original
-        rank = dropped.slots.identity[dropped.index] + keys[dropped.replacement]
-        lowest = np.full(len(keys), 2**64 - 1, np.uint64)
-        np.minimum.at(lowest, word, rank)
-        at = np.flatnonzero((rank == lowest[word]) & (word != NO_WORD))
-        at = at[np.unique(word[at], return_index=True)[1]]
-        examples = dropped.only(at)
+        word, view = dropped.original.astype(np.intp), dropped["view"]
+        lowest = np.empty(len(dropped.vocabulary.words.key), np.uint64)
+        lowest[word] = view
+        np.minimum.at(lowest, word, view)
+        examples = dropped.only(np.flatnonzero((view == lowest.take(word)) & (word != NO_WORD)))
+        count = np.zeros(len(examples), np.int64)
+        words, first = np.unique(examples.original, return_index=True)
+        count[first] = np.bincount(word + 1)[words + 1]
+        self._reasons.append((reason.name, unit))
         self._entries.append(
             {
-                "rule": np.full(len(at), reason.name),
-                "unit": np.full(len(at), unit),
-                "count": np.bincount(word + 1)[word[at] + 1],
-                "rank": rank[at],
-                "original": word[at],
+                "count": count,
+                "original": examples.original,
                 "replacement": examples.replacement.astype(np.int32),
                 **{name: examples[name] for name in _EXAMPLE},
             }
@@ -74,13 +79,16 @@ class Ledger:
     def outputs(self) -> Iterator[Output]:
         yield from counts("rules", self.totals)
         if self._entries:
-            entries = pl.DataFrame(
-                {name: np.concatenate([entry[name] for entry in self._entries]) for name in self._entries[0]}
+            columns = {name: np.concatenate([e[name] for e in self._entries]) for name in self._entries[0]}
+            reason = np.arange(len(self._entries)).repeat([len(entry["count"]) for entry in self._entries])
+            entries = pl.DataFrame(self._reasons, ["rule", "unit"], orient="row")[reason].with_columns(
+                **columns
             )
-            yield Batch("ledgers", 0, {"drops": summed(entries).to_arrow()})
+            yield Batch("ledgers", 0, {"drops": entries.to_arrow()})
 
 
-def summed(entries: pl.DataFrame) -> pl.DataFrame:
-    """One entry for each word, rule and unit."""
-    by_rank = entries.sort("rank", "view")
-    return by_rank.group_by("original", "rule", "unit").agg(pl.sum("count"), pl.exclude("count").first())
+def summed(entries: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+    """One entry for each word, rule and unit. Its example rests on the words' texts, not on their numbers."""
+    words = (vocabulary.words.key[entries[name].to_numpy()] for name in ("replacement", *WORD_COLUMNS))
+    ranked = entries.with_columns(rank=mix(entries["slot_kind"].to_numpy(), *words)).sort("view", "rank")
+    return ranked.group_by("original", "rule", "unit").agg(pl.sum("count"), pl.exclude("count").first())

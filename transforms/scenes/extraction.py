@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
 
 from ...schemas.facts import Fact, Mark
 from ..arrays import Lists, contains, first_of_each, pairs_within
@@ -11,6 +10,7 @@ from ..hashing import mix
 from ..slot_kinds import ATTRIBUTE, OBJECT, PART_STATE, PREDICATE, SUBJECT, THING, SlotKind
 from ..vocabulary.lexicon.words import Layout, Trait
 from ..vocabulary.table import NO_WORD
+from .box_lists import pack_boxes
 from .claims import ANYTHING
 from .condense import BOX
 from .geometry import TwoBoxes
@@ -235,7 +235,4 @@ def _boxes_of_noun(scenes: Scenes, asked: np.ndarray) -> pl.Series:
     boxes = boxes.take(
         np.argsort(slot.astype(np.uint64) << np.uint64(40) | things.key[thing] >> np.uint64(24)), 0
     )
-    offsets = np.r_[0, np.cumsum(np.bincount(slot, minlength=len(asked)))]
-    return pl.Series(
-        pa.LargeListArray.from_arrays(offsets, pa.FixedSizeListArray.from_arrays(boxes.ravel(), 4))
-    )
+    return pack_boxes(boxes, np.bincount(slot, minlength=len(asked)))

@@ -16,6 +16,11 @@ _LOOKS = 0.75  # the picture's share of a match, where the labels tell of the sc
 _UNSAID = 9.0
 
 
+def scene_match(products: np.ndarray) -> np.ndarray:
+    """From 0 to 1, as rows record it."""
+    return (products / FULL_MATCH).clip(0, 1).round(3).astype(np.float32)
+
+
 class SceneVectors:
     """A scene's labels are its photo's nouns but the slot's own. Rare ones weigh more."""
 

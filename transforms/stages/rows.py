@@ -12,6 +12,7 @@ from ..batches import Batch, Count, Job, Output, Shared, Tables, counts
 from ..captions.wording import Captions
 from ..cells import CELL_COLUMNS
 from ..rules.evidence import Evidence
+from ..scenes.box_lists import unpack_boxes
 from ..scenes.condense import BOX
 from ..scenes.slots import Slots
 from ..scenes.views import with_views
@@ -68,7 +69,7 @@ def _rows(picks: Slots) -> pl.DataFrame:
         image_width=pl.when(pl.col("width") > 0).then("width"),
         image_height=pl.when(pl.col("height") > 0).then("height"),
         box=pl.when(pl.col("x").is_not_nan()).then(pl.concat_list(BOX)),
-        boxes=pl.col("boxes").cast(pl.List(pl.List(pl.Float32))),
+        boxes=unpack_boxes(picks.rows["boxes"]),
         positive=captions.caption(),
         negative=captions.caption(false_words()),
         original=captions.piece("original"),

@@ -20,6 +20,7 @@ from ..twins.sampler import partition_key, within_limit
 from ..vocabulary.table import Vocabulary
 
 _LOCAL_COLUMNS = ("subject_thing", "object_thing", "asked_thing")
+_PHOTOS_PARTITIONS_IN_ONE = 3  # few slots pass, and pairing has a fixed cost in each partition
 STATING = (*order.LABELS, *order.CAPTION, *order.ATTRIBUTES, *order.THINGS)
 NAMING = (*order.LABELS, *order.CAPTION, *order.THINGS)
 
@@ -76,4 +77,4 @@ def _send(channel: str, job: Job, **named: Slots) -> Iterator[Batch]:
         name: (slots.rows.drop(_LOCAL_COLUMNS, strict=False), partition_key(slots, job))
         for name, slots in named.items()
     }
-    return route(channel, job.partitions, **frames)
+    return route(channel, -(-job.partitions // _PHOTOS_PARTITIONS_IN_ONE), **frames)

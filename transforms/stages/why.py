@@ -23,7 +23,7 @@ def make_why(tables: Tables, job: Job, vocabulary: Shared, views: Shared) -> Ite
     if "drops" in tables:
         v = Vocabulary.of(vocabulary)
         captions, name = Captions(v.spelling), pl.col("rule")
-        drops = with_views(summed(frame(tables["drops"])), views)
+        drops = with_views(summed(frame(tables["drops"]), v), views)
         told = drops.select(
             word=captions.piece("original"),
             role=pl.Series(

@@ -11,7 +11,7 @@ from ..slot_kinds import KINDS, WORD_COLUMNS
 # What a row is made from, beside `original`, `replacement`, `evidence` and those below.
 _COLUMNS = ["view", "photo", "source", "slot_kind", "cell", *WORD_COLUMNS, *BOX]
 _DEFAULTS = {
-    "boxes": pl.lit(None, pl.List(pl.Array(pl.Float32, 4))),
+    "boxes": pl.lit(None, pl.Binary),
     "scene_match": pl.lit(None, pl.Float32),
     "binding": pl.lit(False),
     "flipped": pl.lit(False),

@@ -61,14 +61,22 @@ class Proposer:
             if len(packed)
         )
 
-        members, seed = free[~small.repeat(sizes)], int(mix(np.array([self.seed]), turn)[0])
+        most = _BLOCK_OF_NOUNS if self._of_nouns else _BLOCK_OF_LINKS
+        groups = np.split(free[~small.repeat(sizes)], np.cumsum(sizes[~small])[:-1])
+        yield from ((members, False) for members in groups if 0 < len(members) <= most)
+        if not (large := [members for members in groups if len(members) > most]):
+            return
+
+        members, seed = np.concatenate(large), int(mix(np.array([self.seed]), turn)[0])
         hashed = mix(self.rank[members], seed)[:, None] >> np.arange(32, dtype=np.uint64) & np.uint64(1) > 0
         sides = np.hstack([self.scenes.sides(members, seed, _PLANES), hashed])
         # A slot's block depends on that slot and the sizes alone, so a small change of input moves few.
-        waiting = [(part, 0) for part in np.split(np.arange(len(members)), np.cumsum(sizes[~small])[:-1])]
+        waiting = [
+            (part, 0) for part in np.split(np.arange(len(members)), np.cumsum(sizes[sizes > most])[:-1])
+        ]
         while waiting:
             part, depth = waiting.pop()
-            if len(part) > (_BLOCK_OF_NOUNS if self._of_nouns else _BLOCK_OF_LINKS):
+            if len(part) > most:
                 waiting += [(part[sides[part, depth] == side], depth + 1) for side in (False, True)]
             elif len(part):
                 yield members[part], False

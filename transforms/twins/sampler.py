@@ -32,7 +32,8 @@ def needs_a_partner(slots: Slots, job: Job) -> np.ndarray:
 
 def partition_key(slots: Slots, job: Job) -> np.ndarray:
     """Possible twins must meet. Other slots need only the rest of their photo."""
-    return np.where(needs_a_partner(slots, job), meeting_key(slots), slots["photo"])
+    partnered = needs_a_partner(slots, job)
+    return np.where(partnered, meeting_key(slots), slots["photo"]) if partnered.any() else slots["photo"]
 
 
 def within_limit(slots: Slots, job: Job, ledger: Ledger) -> Slots:
@@ -50,6 +51,7 @@ class Sampler:
     def replacements(self, slots: Slots, rules: Sequence[Rule]) -> list[pl.DataFrame]:
         """`rules` judge a pair of words."""
         slots = self.ledger.screened(within_limit(slots, self.job, self.ledger), order.COUNTED, self.counted)
+        slots = self._clearest(slots)
         if self.job.recipe.sampling == "random":
             alone = (*order.CAPTION, *order.ATTRIBUTES, *order.REPLACEMENT_COUNTED)
             return [self._drawn(slots, (*alone, *rules))] if len(slots) else []
@@ -71,36 +73,36 @@ class Sampler:
         """Flip what can be flipped, and pair the rest: as it is, then in plainer captions."""
         partnered = needs_a_partner(slots, self.job)
         flips = Candidates(slots, np.flatnonzero(~partnered), when_flipped[~partnered], self.counted)
-        flipped = with_flipped_twins(
-            self._lone(self._clearest(flips.only(self.ledger.passing(flips, rules))))
-        )
+        flipped = with_flipped_twins(self._lone(flips.only(self.ledger.passing(flips, rules))))
 
         slots = slots.only(partnered)
-        first, matched = self._twins(slots, rules)
+        first, matched, turned_down = self._twins(slots, rules)
         again = (*order.CAPTION, *order.ATTRIBUTES, *(order.COUNTED if self.counted else ()))
         rest, positions = second_chance(slots, matched)
         usable = Ledger().passing(Candidates.as_labelled(rest, self.counted), again)
-        second, matched_later = self._twins(rest.only(marked(len(rest), usable)), rules)
-        self.ledger.without(
-            slots, ~marked(len(slots), np.r_[matched, positions[usable[matched_later]]]), limits.NO_TWIN
-        )
+        second, matched_later, turned_down_later = self._twins(rest.only(marked(len(rest), usable)), rules)
+        tried_again = positions[usable]
+        left = ~marked(len(slots), np.r_[matched, tried_again[matched_later]])
+        turned_down[tried_again[turned_down_later]] = True
+        self.ledger.count(slots, left & turned_down, limits.UNLIKE_SCENES)
+        self.ledger.count(slots, left & ~turned_down, limits.NO_TWIN)
         return [flipped, first, second]
 
-    def _clearest(self, flips: Candidates) -> Candidates:
-        """Of each photo's left/right facts, those between the largest things."""
-        rows = pl.DataFrame(
-            {
-                "photo": flips["photo"],
-                "share": flips["share"].round(3),
-                "rank": flips.slots.rank(self.seed)[flips.index],
-            }
+    def _clearest(self, slots: Slots) -> Slots:
+        """Of a photo's left/right facts that need no partner, those between the largest things."""
+        lone = np.flatnonzero(slots.is_left_right & ~needs_a_partner(slots, self.job))
+        if not len(lone):
+            return slots
+        columns = {"photo": slots["photo"], "share": slots["share"].round(3), "rank": slots.rank(self.seed)}
+        ordered = pl.DataFrame(columns).with_row_index()[lone].sort("share", "rank", descending=True)
+        surplus = ordered.filter(pl.int_range(pl.len()).over("photo") >= _LEFT_RIGHT_OF_A_PHOTO)
+        return self.ledger.without(
+            slots, marked(len(slots), surplus["index"].to_numpy()), limits.CROWDED_PHOTO
         )
-        ordered = rows.with_row_index().sort("share", "rank", descending=True)
-        kept = marked(len(flips), ordered.group_by("photo").head(_LEFT_RIGHT_OF_A_PHOTO)["index"].to_numpy())
-        self.ledger.add(limits.CROWDED_PHOTO, flips.only(np.flatnonzero(~kept)), "slots")
-        return flips.only(np.flatnonzero(kept))
 
-    def _twins(self, slots: Slots, rules: Sequence[Rule]) -> tuple[pl.DataFrame, np.ndarray]:
+    def _twins(self, slots: Slots, rules: Sequence[Rule]) -> tuple[pl.DataFrame, np.ndarray, np.ndarray]:
+        """The picks, their slots' positions, and `Twins.turned_down`."""
+
         def candidates(own: np.ndarray, other: np.ndarray) -> Candidates:
             return Candidates(slots, own, slots.word[other], self.counted, other)
 
@@ -108,14 +110,17 @@ class Sampler:
             return self.ledger.passing(candidates(own, other), rules)
 
         by_words = [rule for rule in rules if rule in order.BY_WORDS_ALONE]
-        twins = find_twins(slots, self.seed, partial(passing, by_words), partial(passing, rules), self.search)
+        bound = self.job.recipe.min_scene_match if slots.is_noun.any() else 0
+        twins = find_twins(
+            slots, self.seed, bound, partial(passing, by_words), partial(passing, rules), self.search
+        )
         both = candidates(np.r_[twins.first, twins.second], np.r_[twins.second, twins.first])
         rank = slots.rank(self.seed)
         unit, scene_match, binding = (
             np.tile(column, 2)
             for column in (rank[twins.first] ^ rank[twins.second], twins.scene_match, twins.binding)
         )
-        return picks(
+        found = picks(
             slots,
             both.index,
             both.replacement,
@@ -123,14 +128,15 @@ class Sampler:
             _evidence(both),
             scene_match=scene_match,
             binding=binding,
-        ), both.index
+        )
+        return found, both.index, twins.turned_down
 
     def _drawn(self, slots: Slots, rules: Sequence[Rule]) -> pl.DataFrame:
         def passing(index: np.ndarray, words: np.ndarray) -> np.ndarray:
             return self.ledger.passing(Candidates(slots, index, words, self.counted), rules)
 
         index, words = drawn.draw(slots, self.seed, self.job.recipe.negatives, passing)
-        self.ledger.without(slots, ~marked(len(slots), index), limits.NO_TWIN)
+        self.ledger.count(slots, ~marked(len(slots), index), limits.NO_TWIN)
         return self._lone(Candidates(slots, index, words))
 
     def _lone(self, c: Candidates) -> pl.DataFrame:
