@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 _COCO_STEM = re.compile(r"COCO_[a-z]+\d{4}_(\d+)|(\d{12})")
 _LAST_COCO_ID = 581_929
-_VG_NAME = re.compile(r"(?:^|/)(?:VG_100K(?:_2)?|hcvrd)/(\d+)\.\w+$")
+_VG_NAME = re.compile(r"/(?:VG_100K(?:_2)?|hcvrd)/(\d+)\.\w+$")
 
 
 def coco_number(stem: str) -> int | None:
@@ -17,7 +17,7 @@ def coco_number(stem: str) -> int | None:
 
 
 def vg_number(image: str) -> int | None:
-    found = _VG_NAME.search(image)
+    found = _VG_NAME.search(f"/{image}")
     return int(found[1]) if found else None
 
 

@@ -22,7 +22,7 @@ class Matching:
         self._proposer, self._passing, self._bound = proposer, passing, bound
         self.taken = np.zeros(len(proposer.group), bool)
         self.turned_down = np.zeros(len(proposer.group), bool)  # slots with a proposal below the bound
-        self._twins = np.zeros(proposer.group.max(initial=0) + 1, np.intp)  # by group
+        self.twins = np.zeros(proposer.group.max(initial=-1) + 1, np.intp)  # by group
 
     def take(self, proposals: Proposals, sizes: np.ndarray) -> Proposals:
         """`sizes` counts each group's free slots."""
@@ -38,14 +38,14 @@ class Matching:
         for number in range(len(_WAVE_ENDS) + 1):
             pairs = order[wave == number]
             pairs = pairs[~taken[first[pairs]] & ~taken[second[pairs]]]
-            needless = unlike[pairs] & (self._twins[group[pairs]] >= FEW_TWINS)
+            needless = unlike[pairs] & (self.twins[group[pairs]] >= FEW_TWINS)
             self.turned_down[first[pairs[needless]]] = self.turned_down[second[pairs[needless]]] = True
             pairs = pairs[~needless]
             for own, other in ((first, second), (second, first)):
                 pairs = pairs[self._passing(own[pairs], other[pairs])]
             pairs = pairs[_greedy(np.stack([first[pairs], second[pairs]]), len(taken))]
             taken[first[pairs]] = taken[second[pairs]] = True
-            np.add.at(self._twins, group[pairs], 1)
+            np.add.at(self.twins, group[pairs], 1)
             chosen.append(pairs)
         return Proposals(*(column[np.concatenate(chosen)] for column in proposals))
 

@@ -12,6 +12,7 @@ from ..scenes.slots import Slots
 from .matching import Matching
 from .proposals import EVERY_PAIR, Proposals, Proposer
 from .rivals import Passing, Rivals
+from .variety import FEW_TWINS
 
 # No caption needs more rows than this in one cell, and so no key grows without bound.
 CAPTION_LIMIT = 400
@@ -47,17 +48,24 @@ def find_twins(
     keys, group = np.unique(slots.group, return_inverse=True)
     rivals = Rivals(slots, group, by_words)
     proposer = Proposer(slots, group, rivals, seed, search)
-    matching, free = Matching(proposer, passing, bound), np.argsort(group, kind="stable")
-    found = [Proposals(free[:0], free[:0], np.empty(0, np.float32), np.empty(0, bool))]
-    for turn in range(_TURNS):
+    matching, by_group = Matching(proposer, passing, bound), np.argsort(group, kind="stable")
+    found = [Proposals(by_group[:0], by_group[:0], np.empty(0, np.float32), np.empty(0, bool))]
+
+    def pair(groups: np.ndarray, turn: int, by_scene: bool) -> np.ndarray:
+        """Gives the groups that are worth another turn."""
+        free = by_group[(groups[group] & ~matching.taken)[by_group]]
         free = free[rivals.among(free)]
-        if not len(free):
-            break
-        sizes = np.bincount(group[free], minlength=len(keys))
-        found.append(matching.take(proposer.propose(free, turn), sizes))
-        paired = 2 * np.bincount(group[found[-1].first], minlength=len(keys))
-        worthwhile = (sizes > EVERY_PAIR) & (paired >= _FRUITFUL * sizes)
-        free = free[worthwhile[group[free]] & ~matching.taken[free]]
+        sizes, before = np.bincount(group[free], minlength=len(keys)), matching.twins.copy()
+        if len(free):
+            found.append(matching.take(proposer.propose(free, turn, by_scene), sizes))
+        return (sizes > EVERY_PAIR) & (2 * (matching.twins - before) >= _FRUITFUL * sizes)
+
+    fruitful = np.ones(len(keys), bool)
+    for turn in range(_TURNS):
+        if fruitful.any():
+            fruitful = pair(fruitful, turn, by_scene=True)
+    # Where the scene gives the word away, blocks of like scenes hold no rivals.
+    pair((np.bincount(group) > proposer.block) & (matching.twins < FEW_TWINS), _TURNS, by_scene=False)
     first, second, match, binding = (np.concatenate(column) for column in zip(*found, strict=True))
     alike = np.where(proposer.scenes.known[first], scene_match(match), np.float32(np.nan))
     return Twins(first, second, alike, binding, matching.turned_down)

@@ -35,14 +35,15 @@ class Proposer:
         self.slots, self.group, self.rivals, self.search = slots, group, rivals, search
         self.scenes, self.seed, self.rank = SceneVectors(slots), seed, slots.rank(seed)
         self._of_nouns, self._beside = bool(slots.is_noun.any()), slots.lists("beside")
+        self.block = _BLOCK_OF_NOUNS if self._of_nouns else _BLOCK_OF_LINKS
         # Where a photo was checked for a few classes and not for a whole list, only those can be denied.
         self._checked = slots.contents.listed(slots["photo"])
         owner, checked = self._checked.flatten()
         self._few_checked = ~marked(len(slots), owner[checked < 0]) & (self._of_nouns and slots["closed"])
 
-    def propose(self, free: np.ndarray, turn: int) -> Proposals:
+    def propose(self, free: np.ndarray, turn: int, by_scene: bool) -> Proposals:
         """`free` is sorted by group. Each pair comes once."""
-        found = [self._search(block, exhaustive, turn) for block, exhaustive in self._blocks(free, turn)]
+        found = [self._search(*block, turn) for block in self._blocks(free, turn, by_scene)]
         first, second, match, binding = (np.concatenate(column) for column in zip(*found, strict=True))
         turned = self.rank[second] < self.rank[first]
         first, second = np.where(turned, second, first), np.where(turned, first, second)
@@ -50,7 +51,7 @@ class Proposer:
         once = once[self.slots["photo"][first[once]] != self.slots["photo"][second[once]]]
         return Proposals(first[once], second[once], match[once], binding[once])
 
-    def _blocks(self, free: np.ndarray, turn: int) -> Iterator[tuple[np.ndarray, bool]]:
+    def _blocks(self, free: np.ndarray, turn: int, by_scene: bool) -> Iterator[tuple[np.ndarray, bool]]:
         """Slots to search among, and whether they are whole small groups."""
         _, sizes = np.unique(self.group[free], return_counts=True)
         small = sizes <= EVERY_PAIR
@@ -61,22 +62,21 @@ class Proposer:
             if len(packed)
         )
 
-        most = _BLOCK_OF_NOUNS if self._of_nouns else _BLOCK_OF_LINKS
         groups = np.split(free[~small.repeat(sizes)], np.cumsum(sizes[~small])[:-1])
-        yield from ((members, False) for members in groups if 0 < len(members) <= most)
-        if not (large := [members for members in groups if len(members) > most]):
+        yield from ((members, False) for members in groups if 0 < len(members) <= self.block)
+        if not (large := [members for members in groups if len(members) > self.block]):
             return
 
         members, seed = np.concatenate(large), int(mix(np.array([self.seed]), turn)[0])
         hashed = mix(self.rank[members], seed)[:, None] >> np.arange(32, dtype=np.uint64) & np.uint64(1) > 0
-        sides = np.hstack([self.scenes.sides(members, seed, _PLANES), hashed])
+        sides = np.hstack([self.scenes.sides(members, seed, _PLANES), hashed]) if by_scene else hashed
         # A slot's block depends on that slot and the sizes alone, so a small change of input moves few.
         waiting = [
-            (part, 0) for part in np.split(np.arange(len(members)), np.cumsum(sizes[sizes > most])[:-1])
+            (part, 0) for part in np.split(np.arange(len(members)), np.cumsum(sizes[sizes > self.block])[:-1])
         ]
         while waiting:
             part, depth = waiting.pop()
-            if len(part) > most:
+            if len(part) > self.block:
                 waiting += [(part[sides[part, depth] == side], depth + 1) for side in (False, True)]
             elif len(part):
                 yield members[part], False

@@ -188,10 +188,16 @@ def back_off_noun(word: Word) -> Word | None:
     if word.traits & Trait.PERSON:
         return read_noun("people" if word.traits & Trait.SEVERAL else "person").word
     kinds = wordnet.lineage(noun_senses(word.lemma)[0]) if word.lemma == word.concept else ()
-    for kind, name in lists.load("nouns")["basic_level"].items():
-        if wordnet.named(kind) in kinds and (basic := read_noun(name).word) and basic.form == word.form:
+    for kind, basic in _basic_level().items():
+        if kind in kinds and basic and basic.form == word.form:
             return basic
     return _head_noun(word)
+
+
+@cache
+def _basic_level() -> dict[int, Word | None]:
+    listed = lists.load("nouns")["basic_level"]
+    return {wordnet.named(kind): read_noun(name).word for kind, name in listed.items()}
 
 
 def _head_noun(word: Word) -> Word | None:
