@@ -17,7 +17,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from ..storage.pictures import fit
 from .batches import Tokens, alike_batches, captions_in_a_batch, in_parts, pictures_in_a_batch
-from .chat_kernels import is_smolvlm, speed_up, widen
+from .chat_kernels import exempt_from_autocast, is_smolvlm, speed_up, widen
 from .chat_precision import DESIGN_ERRORS, Lowered, bearable
 from .chat_template import ChatTemplate
 from .dual_kernels import CpuLanes
@@ -96,7 +96,12 @@ class Chat:
         self.pictures_at_once = 4 * self._batch if run is map else 16
         self._run = run
         self._sharing: _Sharing | None = None
-        self.lowered = Lowered.NOTHING
+        self._lowered = Lowered.NOTHING
+
+    def lower(self, lowered: Lowered) -> None:
+        """For a model that has been widened."""
+        self._lowered = lowered
+        exempt_from_autocast(self._model.get_decoder(), self._model.device, lowered == Lowered.TOWER)
 
     def prepare(self, picture: Picture) -> _Prepared:
         assert picture.pixels is not None
@@ -174,7 +179,7 @@ class Chat:
 
     def _fill_from_cache(self, sharing: _Sharing, batch: list[_Asked]) -> None:
         start = _joined([one.picture.start for one in batch])
-        output = self._forward(start, Lowered.PICTURE, use_cache=True)
+        output = self._forward(start, Lowered.TOWER, use_cache=True)
         keyword = "cache" if "cache" in output else "past_key_values"  # it depends on the library's version
         most = min(map(self._tree_tokens, batch)) if sharing == _Sharing.TREE else 0
         trees = [
@@ -213,7 +218,7 @@ class Chat:
         for batch in alike_batches(
             left, lambda own: _layout(own[2]), lambda own: min(self._batch, _fitting(own[2]))
         ):
-            logits = self._forward(_joined([inputs for *_, inputs in batch]), Lowered.PICTURE).logits
+            logits = self._forward(_joined([inputs for *_, inputs in batch]), Lowered.TOWER).logits
             for (one, text, _), lead in zip(batch, self._leads(logits[:, -1]), strict=True):
                 one.margins[text] = lead
 
@@ -225,7 +230,7 @@ class Chat:
                 return value
             return value.to(device, dtype if value.is_floating_point() else None)
 
-        is_lowered = self.lowered >= lower_from
+        is_lowered = self._lowered >= lower_from
         with torch.no_grad(), torch.autocast(device.type, torch.bfloat16) if is_lowered else nullcontext():
             return self._model(**{name: placed(value) for name, value in inputs.items()}, **keywords)
 
@@ -280,12 +285,11 @@ def load_named(name: str, options: ModelOptions) -> Scorer:
         widen(model)
     run = CpuLanes() if is_smolvlm(model.config) and device.type == "cpu" else map
     chat = Chat(model, processor, full_path(name), options, run, **facts)
+    tower = questions = dtype
     if may_lower:
-        chat.lowered = bearable(chat)
-    if chat.lowered:
-        chat.provenance |= {"precision": "bfloat16", "lowered": chat.lowered.name.lower()}
-    picture, questions = (
-        torch.bfloat16 if chat.lowered >= part else dtype for part in (Lowered.PICTURE, Lowered.ALL)
-    )
-    speed_up(model, picture, questions)
+        chat.lower(lowered := bearable(chat))
+        if lowered:
+            chat.provenance |= {"precision": "bfloat16", "lowered": lowered.name.lower()}
+            tower, questions = torch.bfloat16, torch.bfloat16 if lowered == Lowered.ALL else dtype
+    speed_up(model, tower, questions)
     return chat

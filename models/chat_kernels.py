@@ -40,19 +40,35 @@ def widen(model: Any) -> None:
     for name in _linears(model):
         model.set_submodule(name, StoredLinear(model.get_submodule(name)))
     model.float()
+    # The first convolution is cheap, and would round the pixels and some towers' whole residual stream.
+    for layer in [layer for layer in model.modules() if isinstance(layer, nn.Conv2d | nn.Conv3d)][:1]:
+        exempt_from_autocast(layer, model.device)
 
 
-def speed_up(model: Any, picture: torch.dtype, questions: torch.dtype) -> None:
-    """On a CPU, move the products to oneDNN. The language model reads both picture and questions."""
-    if model.device.type != "cpu" or not onednn_serves(picture):
+def exempt_from_autocast(module: Any, device: torch.device, exempt: bool = True) -> None:
+    """Or, if not `exempt`, undo that."""
+    vars(module).pop("forward", None)
+    if exempt:
+        forward = module.forward
+
+        def exactly(*arguments: Any, **keywords: Any) -> Any:
+            with torch.autocast(device.type, enabled=False):
+                return forward(*arguments, **keywords)
+
+        module.forward = exactly
+
+
+def speed_up(model: Any, tower: torch.dtype, questions: torch.dtype) -> None:
+    """On a CPU, move products to oneDNN. The language model may still read the picture under autocast."""
+    if model.device.type != "cpu" or not onednn_serves(tower):
         return
-    in_both = set(model.get_decoder().modules() if picture != questions else ())
+    language = set(model.get_decoder().modules() if tower != questions else ())
     for name in _linears(model):
         layer = model.get_submodule(name)
-        if layer in in_both:
+        if layer in language:
             layer.in_float32 = PackedLinear(layer, questions)
         else:
-            model.set_submodule(name, PackedLinear(layer, picture))
+            model.set_submodule(name, PackedLinear(layer, tower))
     for layer in list(model.modules()):
         mlp = getattr(layer, "mlp", layer)
         if mlp is not layer and dict(mlp.named_children()).keys() == {"fc1", "activation_fn", "fc2"}:

@@ -14,7 +14,7 @@ from .prompts import PROMPTS, texts
 # What a design raises for a way of calling it that it does not support.
 DESIGN_ERRORS = (TypeError, ValueError, RuntimeError, AttributeError, IndexError, KeyError)
 
-_MOST_CHANGED = 0.01  # of the verdicts
+_MOST_CHANGED = 0.008  # of the verdicts: 1%, less room for the noise of so small a check
 _COLOURS = ("red", "blue", "yellow", "white")
 _CAPTIONS = [f"{colour} {thing}" for thing, colour in product(("ball", "box", "sky", "kite"), _COLOURS)]
 
@@ -23,8 +23,9 @@ class Lowered(IntEnum):
     """What is multiplied in bfloat16. The residual stream and the answers' logits never are."""
 
     NOTHING = 0
-    PICTURE = 1  # the start of the chat: both captions of a row share its error, so most of that cancels
-    ALL = 2
+    TOWER = 1
+    PICTURE = 2  # the whole start of the chat: a row's captions share its error, so much of that cancels
+    ALL = 3
 
 
 # By weights and prompt, what was measured on real rows. That spares the check.
@@ -32,7 +33,7 @@ _MEASURED = {
     (
         "63ff607e2fe960cfe013d3d0a77de328f6387cc340481e0d4030171140d41394",
         PROMPTS["yes-no"],
-    ): Lowered.PICTURE,  # SmolVLM-256M
+    ): Lowered.TOWER,  # SmolVLM-256M
 }
 
 
@@ -41,7 +42,7 @@ def bearable(chat: Any) -> Lowered:
     if measured := _MEASURED.get((chat.provenance["weights"], chat.provenance["prompt"])):
         return measured
     exact = _leads(chat, Lowered.NOTHING)
-    for lowered in (Lowered.ALL, Lowered.PICTURE):
+    for lowered in (Lowered.ALL, Lowered.PICTURE, Lowered.TOWER):
         with suppress(*DESIGN_ERRORS):
             if changed_share(exact, _leads(chat, lowered)) <= _MOST_CHANGED:
                 return lowered
@@ -49,8 +50,11 @@ def bearable(chat: Any) -> Lowered:
 
 
 def changed_share(exact: np.ndarray, rounded: np.ndarray) -> float:
-    """Of verdicts, to be expected: the mean error of a lead, times the density of normal leads at zero."""
-    spread = np.sqrt(2 * np.pi * np.mean(exact**2))
+    """Of verdicts, to be expected: a lead's mean error, times the density of leads at zero.
+
+    Real leads crowd there, about as Laplace's distribution does.
+    """
+    spread = np.sqrt(2 * np.mean(exact**2))
     return float(np.abs(rounded - exact).mean() / spread) if spread else np.inf
 
 
@@ -60,7 +64,7 @@ def _leads(chat: Any, lowered: Lowered) -> np.ndarray:
     questions = [Pair(*pair) for pair in pairwise(_CAPTIONS)] if is_choice else _CAPTIONS
     worded = [texts(chat.provenance["prompt"], question)[0] for question in questions]
     prepared = [chat.prepare(_drawn(*_COLOURS[first : first + 2])) for first in (0, 2)]
-    chat.lowered = lowered
+    chat.lower(lowered)
     found = chat.margins(prepared, [worded] * len(prepared))
     margins = np.array([[own[text] for text in worded] for own in found])
     return margins if is_choice else np.diff(margins)

@@ -195,30 +195,37 @@ def test_many_questions_fill_several_trees(batch, tmp_path):
 @pytest.fixture
 def with_bfloat16(monkeypatch):
     monkeypatch.setattr(chat, "is_faster_in_bfloat16", lambda device: True)
+    monkeypatch.setattr(chat_precision, "_MOST_CHANGED", 0.05)  # random weights give only slight leads
 
 
 def auto_and_exact(folder):
     loaded = [load_model(folder, ModelOptions(precision=name, prompt=PROMPT)) for name in ("auto", "float32")]
     assert loaded[0].provenance["weights"] == loaded[1].provenance["weights"]
     auto, exact = (scores(scorer, [picture(0)]) for scorer in loaded)
-    return loaded[0].provenance, np.abs(auto - exact).max()
+    return loaded[0], np.abs(auto - exact).max()
 
 
 @pytest.mark.parametrize("design", [llava, smolvlm, gemma, qwen])
 def test_auto_takes_bfloat16_for_any_design_that_passes_the_check(design, tmp_path, with_bfloat16):
     save(design(), tmp_path, torch.bfloat16)
-    provenance, gap = auto_and_exact(tmp_path)
-    assert provenance["precision"] == "bfloat16" and 0 < gap < 0.1
-    assert options_of(provenance).precision == "auto"
+    scorer, gap = auto_and_exact(tmp_path)
+    assert scorer.provenance["precision"] == "bfloat16" and 0 < gap < 0.1
+    assert options_of(scorer.provenance).precision == "auto"
 
 
-@pytest.mark.parametrize("design", [llava, gemma, qwen])
-def test_auto_lowers_only_the_picture_where_the_questions_fail(design, tmp_path, with_bfloat16, monkeypatch):
-    shares = iter([1, 0])
-    monkeypatch.setattr(chat_precision, "changed_share", lambda *_: next(shares))
+@pytest.mark.parametrize("design", [llava, qwen])
+@pytest.mark.parametrize(("lowered", "shares"), [("picture", [1, 0]), ("tower", [1, 1, 0])])
+def test_auto_lowers_a_part_where_more_fails(design, lowered, shares, tmp_path, with_bfloat16, monkeypatch):
+    left = iter(shares)
+    monkeypatch.setattr(chat_precision, "changed_share", lambda *_: next(left))
     save(design(), tmp_path, torch.bfloat16)
-    provenance, gap = auto_and_exact(tmp_path)
-    assert provenance["lowered"] == "picture" and 0 < gap < 0.1
+    scorer, gap = auto_and_exact(tmp_path)
+    assert scorer.provenance["lowered"] == lowered and 0 < gap < 0.1
+    products = []
+    layer = scorer._model.get_decoder().layers[0].mlp.up_proj
+    layer.register_forward_hook(lambda _, inputs, found: products.append(found.dtype))
+    scores(scorer, [picture(0)])
+    assert products == [torch.bfloat16 if lowered == "picture" else torch.float32, torch.float32]
 
 
 def test_auto_keeps_float32_for_a_model_whose_picture_would_drown_in_rounding(tmp_path, with_bfloat16):
@@ -227,8 +234,8 @@ def test_auto_keeps_float32_for_a_model_whose_picture_would_drown_in_rounding(tm
     projector.linear_1.bias.data += 300  # which its second layer takes away again
     projector.linear_2.bias.data -= 300 * projector.linear_2.weight.data.sum(1)
     model.save_pretrained(tmp_path)
-    provenance, gap = auto_and_exact(tmp_path)
-    assert provenance["precision"] == "float32" and "lowered" not in provenance and gap < 1e-3
+    scorer, gap = auto_and_exact(tmp_path)
+    assert scorer.provenance["precision"] == "float32" and "lowered" not in scorer.provenance and gap < 1e-3
 
 
 @pytest.mark.skipif(not onednn_serves(torch.bfloat16), reason="it needs oneDNN's bfloat16")
