@@ -6,6 +6,7 @@ only the imports that no earlier call made. Downloads and served models come fro
 """
 
 import argparse
+import logging
 import os
 import sys
 import tempfile
@@ -73,11 +74,12 @@ def jobs(case: Case, out: Path) -> Iterator[Job]:
 
 def download_jobs(swig: Path, out: Path) -> Iterator[Job]:
     """SWiG's files have no known sums, so any will do. One split stands in for those that are missing."""
-    if not (swig / "dev.json").exists():
+    names = ("train.json", "dev.json", "test.json", "imsitu_space.json")
+    if not (present := [name for name in names if (swig / name).exists()]):
         return
     (mirror := out / "mirror/swig").mkdir(parents=True)
-    for name in ("imsitu_space.json", "train.json", "dev.json", "test.json"):
-        (mirror / name).symlink_to((swig / (name if (swig / name).exists() else "dev.json")).resolve())
+    for name in names:
+        (mirror / name).symlink_to((swig / (name if name in present else present[0])).resolve())
     with on_loopback(SimpleHTTPRequestHandler, directory=mirror.parent) as address:
         yield Job("download", [out / "data"], {"sources": "swig", "base_url": address})
 
@@ -112,7 +114,7 @@ def scoring_jobs(case: Case, corpus: Path, images: Path, out: Path) -> Iterator[
         yield Job(name, [corpus], scoring | {"model": InstantModel()})
     yield Job("report, two runs", [run, other_run], {"out": out / "report.html"})
     picture = min(images.rglob("*.jpg")) if case.images else stand_in(out / "large.jpg", (4000, 3000))
-    heatmap = {"image": picture, "caption": "red apple", "word": "apple", "out": out / "heat.png"}
+    heatmap = {"image": picture, "caption": "red apple", "word": "apple", "grid": 4, "out": out / "heat.png"}
     yield Job("explain", [], {"model": case.model, **heatmap})
 
 
@@ -183,6 +185,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="annotations to take as the large input instead")
     parser.add_argument("--only", choices=("small", "large"))
     arguments = parser.parse_args()
+    logging.getLogger("vlfoil").setLevel(logging.ERROR)  # the calls' notes would come between the tables
     time_answers()
     download_embedder()
     if arguments.only != "large":
