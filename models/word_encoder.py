@@ -29,6 +29,8 @@ class WordEncoder:
         self.model, digest = _load(name).to(chosen, choose_dtype(options, chosen)), hashlib.sha256()
         for _, weights in sorted(self.model.state_dict().items()):
             digest.update(weights.cpu().contiguous().numpy().data)
+        for weights in self.model.parameters():  # else the checkpoint stays mapped, beside its packed copy
+            weights.data = weights.data.clone()
         self.provenance = {"sha256": digest.hexdigest(), "device": chosen.type}
         self._run: Callable[..., Iterable[Any]] = CpuLanes() if chosen.type == "cpu" else map
         network: Any = getattr(self.model[0], "auto_model", None)

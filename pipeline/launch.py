@@ -31,7 +31,7 @@ from .tasks import JOB, REPORTS
 if TYPE_CHECKING:
     from .runners import Runner
 
-_BYTES_WORTH_A_WORKER = 4_000_000
+_BYTES_WORTH_A_WORKER = 16_000_000
 _BYTES_A_PARTITION = 50_000_000
 _BYTES_A_PICTURE_TASK = 4_000_000  # on a cluster: about a thousand photos, or a minute of a core
 _BYTES_A_SHARD = 100_000_000

@@ -1,6 +1,8 @@
 """`vlfoil build`."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -71,6 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
     if options.pop("verbose", False):
         logging.basicConfig(level=logging.INFO)
     if "numpy" not in sys.modules:  # the launcher only hands out work, unless it is the one worker
+        atexit.register(gc.freeze)  # or leaving takes a second, to search the libraries for cycles
         os.environ.update(thread_limits(1))
         collect_garbage_rarely()
     with progress_bar("start") as update:

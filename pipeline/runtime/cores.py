@@ -13,9 +13,10 @@ from .worker import keep_arrow_from_pandas
 
 Progress = Callable[[float, float | None, str], None]  # work done, work in all, and the current step
 
+_RETURN_MEMORY = {"ARROW_DEFAULT_MEMORY_POOL": "system"}  # Arrow's own allocator holds on to large buffers
 # Freed buffers are kept for the next batch, which halves the time that a reader spends in page faults.
 _REUSE_MEMORY = {
-    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    **_RETURN_MEMORY,
     "_RJEM_MALLOC_CONF": "dirty_decay_ms:5000",  # for Polars
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
@@ -41,6 +42,8 @@ class Cores:
         """They load while the others read."""
         self._network_threads = threads
         self._loading = self._network_pool().submit(warm_up)
+        if self.workers == 1:  # a small input, beside which the memory matters less than the wait
+            self._network_pool().submit(_load_lexicon)
 
     def submit(self, call: Call, embeds: bool) -> Future[Any]:
         listening = LISTENER.set(self.on_picture)
@@ -72,7 +75,7 @@ class Cores:
 
     def _network_pool(self) -> Pool:
         if not self._networks or self._networks.closed:
-            self._networks = Pool(1, thread_limits(self._network_threads), self._setup)
+            self._networks = Pool(1, {**thread_limits(self._network_threads), **_RETURN_MEMORY}, self._setup)
         return self._networks
 
     def end_step(self, step: str) -> None:
@@ -117,3 +120,9 @@ def _without_avx512() -> dict[str, str]:
 def _import_tasks() -> None:
     import_module("..reading", __package__)
     import_module("polars")
+
+
+def _load_lexicon() -> None:
+    from ...transforms.stages.vocabulary import warm_up
+
+    warm_up()

@@ -31,7 +31,7 @@ class Chunk(NamedTuple):
 
 @dataclass(frozen=True)
 class Sizes:
-    chunk: int = 1 << 20
+    chunk: int = 1 << 19
     record: int = faults.MAX_RECORD_BYTES
 
 

@@ -23,7 +23,7 @@ from ..vocabulary.lexicon.nouns import Trust
 from ..vocabulary.lexicon.senses import noun_senses
 from ..vocabulary.lexicon.words import Role, Trait, Word
 from ..vocabulary.marks import Pairs, Stated, find_marks
-from ..vocabulary.reading import Readings
+from ..vocabulary.reading import Readings, read_word
 from ..vocabulary.table import (
     NO_WORD,
     STANDING_WORDS,
@@ -38,6 +38,12 @@ from ..vocabulary.table import (
 
 _FAMILIES = ("action", "color", "material", "size", "place")
 _BLANK = Word(Role.NOUN, "", "nothing known")
+
+
+def warm_up() -> None:
+    """Load what the stage needs, ahead of its labels."""
+    Search("cpu")
+    read_word(Role.NOUN, "people")
 
 
 def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Output]:
