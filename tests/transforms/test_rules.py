@@ -271,7 +271,6 @@ def test_a_further_copy_of_a_photo_gives_no_row_and_no_second_instance(world):
         ("turned_picture", PREDICATE, "above", "turned"),
         ("against_the_pixels", ATTRIBUTE, "red", "pixels"),
         ("against_the_checker", ATTRIBUTE, "red", "checker"),
-        ("not_recognised", ATTRIBUTE, "red", "checker"),
         ("not_recognised", THING, "clock", "checker"),
     ],
 )

@@ -31,10 +31,12 @@ def against_the_pixels(c: Candidates) -> np.ndarray:
 
 @rule("contradicted")
 def not_recognised(c: Candidates) -> np.ndarray:
-    """On the thing's crop, the model of `--check-labels` does not prefer its name to other everyday nouns: a
-    "cow" that is a sheep."""
-    things = np.arange(len(c.scenes.things))
-    return c.of_either_thing(c.scenes.photos.doubted("checker", things, np.full(len(things), NO_WORD)))
+    """On the crop of an object row's thing, the model of `--check-labels` does not prefer its name to other
+    everyday nouns: a "cow" that is a sheep."""
+    doubted = c.scenes.photos.doubted
+    return c.where(
+        c.is_noun, lambda nouns: doubted("checker", nouns["asked_thing"], np.full(len(nouns), NO_WORD))
+    )
 
 
 @rule("contradicted")

@@ -16,12 +16,12 @@ from ..rules.ledger import Ledger
 from ..scenes.condense import BOX
 from ..scenes.extraction import link_slots, noun_slots
 from ..scenes.model import Scenes
-from ..scenes.photos import NOTHING, Photos
+from ..scenes.photos import Photos
 from ..slot_kinds import ATTRIBUTE
 from ..vocabulary.lexicon.rivals import colors_of, rival_attributes, rival_nouns
 from ..vocabulary.lexicon.words import Trait
 from ..vocabulary.table import NO_WORD, Vocabulary
-from .slots import NAMING, STATING
+from .slots import STATING, naming
 
 # A crop does not settle these: a person's box shows what they hold, and a wall's what is before it.
 _NAMES_UNCHECKED = Trait.PERSON | Trait.SCENERY | Trait.PART | Trait.WORN | Trait.OWN
@@ -76,15 +76,12 @@ def _worth_checking(scenes: Scenes) -> tuple[np.ndarray, np.ndarray]:
     """The labels of slots that pass the rules which need no picture: things, and an attribute of each or, for
     its name, `NO_WORD`."""
     v, ledger = scenes.vocabulary, Ledger()
-    links = ledger.screened(link_slots(scenes), (*STATING, *order.THINGS_OF_LINKS))
-    described = links.only(links.are(ATTRIBUTE))
+    links = link_slots(scenes)
+    described = ledger.screened(links.only(links.are(ATTRIBUTE)), (*STATING, *order.THINGS_OF_LINKS))
     things, words = described["subject_thing"], described["link"]
     if scenes.job.recipe.check_labels:
-        nouns = ledger.screened(noun_slots(scenes), NAMING)
-        named = np.concatenate(
-            [slots[end] for slots in (links, nouns) for end in ("subject_thing", "object_thing")]
-        )
-        named = named[(named != NOTHING) & ~v.has(scenes.things.word[named], _NAMES_UNCHECKED)]
+        named = ledger.screened(noun_slots(scenes), naming(scenes.job))["asked_thing"]
+        named = named[~v.has(scenes.things.word[named], _NAMES_UNCHECKED)]
         things, words = np.r_[things, named], np.r_[words, np.full(len(named), NO_WORD)]
     once = first_of_each(scenes.photos.label_keys(things, words))
     once = once[scenes.things.boxed[things[once]]]

@@ -10,6 +10,7 @@ from ..batches import Batch, Count, Job, Output, Shared, Tables, counts
 from ..rules import order
 from ..rules.labels import repeated
 from ..rules.ledger import Ledger
+from ..rules.rule import Rule
 from ..scenes.cooccurrence import cooccurrences_of, tally
 from ..scenes.extraction import for_sampling, in_context, link_slots, noun_slots
 from ..scenes.model import Scenes
@@ -22,7 +23,12 @@ from ..vocabulary.table import Vocabulary
 _LOCAL_COLUMNS = ("subject_thing", "object_thing", "asked_thing")
 _PHOTOS_PARTITIONS_IN_ONE = 3  # few slots pass, and pairing has a fixed cost in each partition
 STATING = (*order.LABELS, *order.CAPTION, *order.ATTRIBUTES, *order.THINGS)
-NAMING = (*order.LABELS, *order.CAPTION, *order.THINGS)
+
+
+def naming(job: Job) -> tuple[Rule, ...]:
+    """The rules on an object row's slot. A twin's true word is the other's false one."""
+    ahead = order.REPLACEMENT if job.recipe.sampling == "mirrored" else ()
+    return (*order.LABELS, *ahead, *order.CAPTION, *order.THINGS)
 
 
 def find_slots(tables: Tables, job: Job, vocabulary: Shared) -> Iterator[Output]:
@@ -39,8 +45,7 @@ def find_slots(tables: Tables, job: Job, vocabulary: Shared) -> Iterator[Output]
     if "replace" in job.recipe.edits:
         nouns = noun_slots(scenes)
         yield Count("slots", "found", len(offered) + len(nouns))
-        ahead = order.REPLACEMENT if job.recipe.sampling == "mirrored" else ()
-        nouns = ledger.screened(nouns, (*order.LABELS, *ahead, *order.CAPTION, *order.THINGS))
+        nouns = ledger.screened(nouns, naming(job))
         nouns = for_sampling(within_limit(ledger.screened(nouns, [repeated]), job, ledger))
         yield from _send("slots", job, links=within_limit(_sound(stated, ledger), job, ledger), nouns=nouns)
     yield from ledger.outputs()
