@@ -46,8 +46,8 @@ CASES = [
         "kite@9,9,70,70; cat; dog; cup; jug; pot: kite",
         "!kite; kite@9,9,70,70; cat; dog; cup; jug; pot: kite",
     ),
-    ("incidental", THING, "mug@9,9,120,120; cat: mug", "mug@9,9,120,120; cat@300,9,90,90: mug"),
-    ("incidental", THING, "purse@9,9,120,120; cat: purse", "kite@9,9,120,120; cat: kite"),
+    ("incidental", THING, "mug@9,9,120,120; cat; dog; kite: mug", "mug@9,9,120,120; cat; dog: mug"),
+    ("incidental", THING, "purse@9,9,120,120; cat; dog; bus: purse", "kite@9,9,120,120; cat; dog; bus: kite"),
     ("incidental", THING, "oven@0,9,90,90; cat: oven", "oven@9,9,90,90; cat: oven"),
     (
         "incidental",

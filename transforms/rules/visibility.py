@@ -19,6 +19,7 @@ _JUDGED = 0.02  # for its colour, material, state or length
 _AMONG_MANY, _AMONG_MANY_UNLISTED = 0.01, 0.015
 _TOLD_APART = 0.05  # for a container or a piece of tableware to be named
 _WHEN_CUT = 3  # times as much
+_CLUTTER = 3  # larger things
 _SLIVER = 0.15  # of the picture's side: the least that shows of a thing which the frame cuts
 # The least that a reader can name, in the pixels of the size cells.
 _LEAST_AREA, _LEAST_SIDE = 400, 12
@@ -71,15 +72,17 @@ def inconspicuous(c: Candidates) -> np.ndarray:
 
 @rule("ungroundable")
 def incidental(c: Candidates) -> np.ndarray:
-    """Beside a larger thing, too little shows for a reader to be sure of the name: a cup or a bag in under 5%
-    of the picture, or the edge of a toilet at the frame."""
-    things = c.scenes.things
-    nondescript = c.vocabulary.has(things.word, Trait.NONDESCRIPT)
-    when_cut = _WHEN_CUT * np.where(nondescript, _TOLD_APART, _AMONG_MANY)
-    least = np.where(_at_the_frame(things).any(1), when_cut, _TOLD_APART * nondescript)
-    largest = np.zeros(len(c.scenes.photos.views), things.share.dtype)
-    np.fmax.at(largest, things.view, things.share)
-    return c.are(THING) & (things.share < np.minimum(least, largest[things.view]))[c["subject_thing"]]
+    """Too little shows for a reader to be sure of the name: a cup or a bag in under 5% of the picture, among
+    three larger things; or, beside any larger thing, the edge of a toilet at the frame."""
+
+    def outshone(c: Candidates) -> np.ndarray:
+        things, thing = c.scenes.things, c["subject_thing"]
+        nondescript, share = c.has("subject", Trait.NONDESCRIPT), things.share[thing]
+        least, larger = np.where(nondescript, _TOLD_APART, _AMONG_MANY), things.count_larger(thing)
+        cut = _at_the_frame(things.edges[thing]).any(1) & (share < _WHEN_CUT * least)
+        return cut & (larger > 0) | nondescript & (share < least) & (larger >= _CLUTTER)
+
+    return c.where(c.are(THING), outshone)
 
 
 @rule("ungroundable")
@@ -126,11 +129,11 @@ def mostly_out_of_frame(c: Candidates) -> np.ndarray:
     return (c["cell"] == SPATIAL) & c.of_either_thing(_slivers(c.scenes.things))
 
 
-def _at_the_frame(things: Things) -> np.ndarray:
+def _at_the_frame(edges: np.ndarray) -> np.ndarray:
     """By thing and axis."""
-    low, high = np.hsplit(things.edges, 2)
+    low, high = np.hsplit(edges, 2)
     return (low < _AT_THE_FRAME) | (high > 1 - _AT_THE_FRAME)
 
 
 def _slivers(things: Things) -> np.ndarray:
-    return (_at_the_frame(things) & (things.box[:, 2:] < _SLIVER * things.frame)).any(1)
+    return (_at_the_frame(things.edges) & (things.box[:, 2:] < _SLIVER * things.frame)).any(1)

@@ -64,6 +64,13 @@ class Things:
     def in_busy_view(self) -> np.ndarray:
         return np.bincount(self.view)[self.view] > _BUSY
 
+    def count_larger(self, things: np.ndarray) -> np.ndarray:
+        """For each of these, the things of its view that have a larger box."""
+        place = 2.0 * self.view + np.nan_to_num(self.share)
+        ordered = np.sort(place)
+        ends = np.cumsum(np.bincount(self.view))[self.view[things]]
+        return ends - np.searchsorted(ordered, place[things], "right")
+
 
 @dataclass(frozen=True)
 class Links:
