@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--embedder", metavar="MODEL", help=f"sentence-transformer name or folder ({EMBEDDER})")
     add = parser.add_argument_group("pictures").add_argument
     add("--images", action="append", metavar="[PREFIX=]DIR", help="check labels and match scenes on these")
-    add("--check-labels", metavar="MODEL", help="also drop attribute labels that this model contradicts")
+    add("--check-labels", metavar="MODEL", help="also drop labels that this model contradicts")
     add("--picture-encoder", metavar="MODEL", help=f"the model that matches scenes ({PICTURE_ENCODER})")
     add = parser.add_argument_group("for the card; SOURCE= is needed if you have several").add_argument
     add("--licence", "--license", action="append", metavar="[SOURCE=]TEXT", help="your source's licence")
