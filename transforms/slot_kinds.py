@@ -59,4 +59,4 @@ KINDS: Mapping[int, SlotKind] = {
 
 def by_kind(numbers: np.ndarray, value: Callable[[SlotKind], Any]) -> np.ndarray:
     """A value of each slot's kind."""
-    return np.array([value(KINDS.get(number, THING)) for number in range(max(KINDS) + 1)])[numbers]
+    return np.array([value(KINDS.get(number, THING)) for number in range(max(KINDS) + 1)]).take(numbers)

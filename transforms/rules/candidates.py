@@ -34,12 +34,13 @@ class Candidates:
 
     def __getitem__(self, column: str) -> np.ndarray:
         if column not in self._columns:
-            self._columns[column] = self.slots[column][self.index]
+            self._columns[column] = self.slots[column].take(self.index)
         return self._columns[column]
 
     def only(self, kept: np.ndarray) -> "Candidates":
-        twin = None if self.twin is None else self.twin[kept]
-        return replace(self, index=self.index[kept], replacement=self.replacement[kept], twin=twin)
+        """Those at some positions."""
+        twin = None if self.twin is None else self.twin.take(kept)
+        return replace(self, index=self.index.take(kept), replacement=self.replacement.take(kept), twin=twin)
 
     def where(self, chosen: np.ndarray, test: Callable[["Candidates"], np.ndarray]) -> np.ndarray:
         """Run a test on the chosen candidates alone; it is false of the others."""
@@ -85,27 +86,28 @@ class Candidates:
 
     @cached_property
     def original(self) -> np.ndarray:
-        return self.slots.word[self.index]
+        return self.slots.word.take(self.index)
 
     @cached_property
     def caption(self) -> dict[str, np.ndarray]:
         """The subject, link and object, with the replacement in its place."""
+        change = self.replacement - self.original
         return {
-            column: np.where(self.slots.in_column[column][self.index], self.replacement, self[column])
+            column: self[column] + change * self.slots.in_column[column].take(self.index)
             for column in ("subject", "link", "object")
         }
 
     @cached_property
     def is_noun(self) -> np.ndarray:
-        return self.slots.is_noun[self.index]
+        return self.slots.is_noun.take(self.index)
 
     @cached_property
     def anchor(self) -> np.ndarray:
-        return self.slots.anchor[self.index]
+        return self.slots.anchor.take(self.index)
 
     @cached_property
     def stance(self) -> np.ndarray:
-        return self.slots.stance[self.index]
+        return self.slots.stance.take(self.index)
 
     @cached_property
     def contrast(self) -> np.ndarray:

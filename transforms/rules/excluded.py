@@ -9,7 +9,7 @@ from .rule import rule
 @rule("excluded")
 def excluded_word(c: Candidates) -> np.ndarray:
     """`--exclude` lists a word of the caption, such as "zebra"."""
-    return np.logical_or.reduce([c.vocabulary.words.banned[words] for words in c.caption.values()])
+    return np.logical_or.reduce([c.vocabulary.words.banned.take(words) for words in c.caption.values()])
 
 
 @rule("excluded")

@@ -11,7 +11,7 @@ from .rule import rule
 
 def _boxes(c: Candidates) -> TwoBoxes:
     edges = c.scenes.things.edges
-    return TwoBoxes(edges[c["subject_thing"]], edges[c["object_thing"]])
+    return TwoBoxes(edges.take(c["subject_thing"], 0), edges.take(c["object_thing"], 0))
 
 
 @rule("contradicted")

@@ -47,7 +47,7 @@ def said_twice(c: Candidates) -> np.ndarray:
     """The attribute is in the name already: "glass glass", "white white rice"."""
     words, link = c.vocabulary.words, c.caption["link"]
     looks = (words.cell[link] == COLOR) | (words.cell[link] == MATERIAL)
-    return (words.spelled_like[link] == words.concept[c.caption["subject"]]) | looks & c.has(
+    return (words.spelled_like.take(link) == words.concept.take(c.caption["subject"])) | looks & c.has(
         "subject", Trait.QUALIFIED
     )
 

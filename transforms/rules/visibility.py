@@ -110,7 +110,9 @@ def too_small_to_see(c: Candidates) -> np.ndarray:
 def too_small_to_judge(c: Candidates) -> np.ndarray:
     """A colour, material, state or length is asked of a thing that covers under 2% of the picture: a far
     "wooden post"."""
-    asked = np.isin(c["cell"], (COLOR, MATERIAL, STATE)) | c.has("link", Trait.LENGTH)
+    asked = (
+        (c["cell"] == COLOR) | (c["cell"] == MATERIAL) | (c["cell"] == STATE) | c.has("link", Trait.LENGTH)
+    )
     return asked & ~c.has("link", Trait.OWN) & c.of_either_thing(c.scenes.things.share < _JUDGED)
 
 

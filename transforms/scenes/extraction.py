@@ -103,9 +103,8 @@ def noun_slots(scenes: Scenes) -> Slots:
     relations = photos.links.of(Fact.RELATION, Fact.SETTING)
     link = v.labels.word[relations.word]
     # Any two things lie left and right of each other, which adds nothing to their names.
-    kept = gives_rows[things.view[relations.subject]] & ~np.isin(
-        v.words.layout[link], (Layout.LEFT, Layout.RIGHT)
-    )
+    sideways = np.isin(v.words.layout, (Layout.LEFT, Layout.RIGHT))
+    kept = np.flatnonzero(gives_rows[things.view[relations.subject]] & ~sideways.take(link))
     ends = (relations.subject[kept], link[kept], relations.object[kept])
     slots = _together(
         scenes,

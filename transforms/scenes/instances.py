@@ -31,7 +31,7 @@ class Instances:
         self._bearers = Lists.distinct(name[counts], thing[counts], len(names))
 
         first, second = pairs_within(names >> 32)
-        related = holds(v.relations.same, self._concept[first], self._concept[second])
+        related = np.flatnonzero(holds(v.relations.same, self._concept[first], self._concept[second]))
         self._related_names = (first[related], second[related])
         self.of_thing = components(len(things), *self._one_thing())
 
@@ -55,7 +55,7 @@ class Instances:
         )
         first, second = first[kept], second[kept]
         least = np.where(left[kept] == right[kept], _ONE_THING, _ONE_THING_RENAMED)
-        one = overlap(things.edges[first], things.edges[second]) >= least
+        one = overlap(things.edges.take(first, 0), things.edges.take(second, 0)) >= least
         return first[one], second[one]
 
     @cached_property

@@ -108,7 +108,7 @@ class Slots:
 
     @cached_property
     def caption(self) -> np.ndarray:
-        return mix(self["slot_kind"], *(self.vocabulary.words.key[self[name]] for name in WORD_COLUMNS))
+        return mix(self["slot_kind"], *(self.vocabulary.words.key.take(self[name]) for name in WORD_COLUMNS))
 
     @cached_property
     def identity(self) -> np.ndarray:
@@ -124,7 +124,7 @@ class Slots:
         v, kind = self.vocabulary, self["slot_kind"]
         staying, swapped = [], np.zeros(len(self), np.uint64)
         for name in WORD_COLUMNS:
-            key = v.words.key[self[name]]
+            key = v.words.key.take(self[name])
             changes = by_kind(kind, lambda k, name=name: name in (k.slot, k.exchanged_with))  # type: ignore[misc]
             staying.append(key * ~changes)
             swapped ^= key * changes
