@@ -1,12 +1,10 @@
 """Chat models: ask about the picture, and take the logit of one answer less that of the other."""
 
 import copy
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from enum import Enum, auto
 from functools import partial
-from itertools import starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +15,7 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from ..storage.pictures import fit
 from .batches import Tokens, alike_batches, captions_in_a_batch, in_parts, pictures_in_a_batch
+from .chat_inputs import Inputs, fitting, joined, layout, length, placed
 from .chat_kernels import exempt_from_autocast, is_smolvlm, speed_up, widen
 from .chat_precision import DESIGN_ERRORS, Lowered, bearable
 from .chat_template import ChatTemplate
@@ -30,15 +29,13 @@ from .token_trees import TokenTree, grow_trees, tree_inputs
 from .tower_attention import use_in_tower
 from .weights import state_hash
 
-# Of pictures' starts in a batch, counted again for each tree that gets a copy of the cache.
-_CACHED_TOKENS = 16_384
 # Of a tree. A CPU reads one at a time. A GPU pads many to the longest, so there they are short.
 _CPU_TREE_TOKENS, _GPU_TREE_TOKENS = 256, 64
 
 
 class _Prepared(NamedTuple):
     pixels: Image.Image
-    start: dict[str, Any]  # the model's inputs for the part of the chat that all questions share
+    start: Inputs  # the model's inputs for the part of the chat that all questions share
 
 
 class _Asked(NamedTuple):
@@ -130,9 +127,8 @@ class Chat:
         return [one.margins for one in asked]
 
     def _asked(self, picture: _Prepared, worded: list[str]) -> _Asked:
-        return _Asked(
-            picture, {text: self._template.rest(self._template.tokens(text)) for text in worded}, {}
-        )
+        rests = {text: self._template.rest(self._template.tokens(text)) for text in worded}
+        return _Asked(picture, rests, {})
 
     def _most_sharing(self, picture: _Prepared) -> _Sharing:
         """Some designs take no mask, need the picture again at each step, or put it after the caption."""
@@ -162,23 +158,20 @@ class Chat:
         """The longest work comes first, so that no core is left with it at the end."""
         return alike_batches(
             sorted((one for one in asked if any(one.rests.values())), key=lambda one: -len(one.rests)),
-            lambda one: _layout(one.picture.start),
-            lambda one: min(self._batch, _fitting(one.picture.start)),
+            lambda one: layout(one.picture.start),
+            lambda one: min(self._batch, fitting(one.picture.start)),
         )
 
     def _tree_tokens(self, one: _Asked) -> int:
         """The most in a tree. Its mask knows no sliding window, so there is none where that would matter."""
-        most, text = (
-            _CPU_TREE_TOKENS if self._batch == 1 else _GPU_TREE_TOKENS,
-            self._model.config.get_text_config(),
-        )
-        window = (
-            getattr(text, "sliding_window", None) or getattr(text, "attention_chunk_size", None) or math.inf
-        )
-        return most if _length(one.picture.start) + max(most, *map(len, one.rests.values())) < window else 0
+        most = _CPU_TREE_TOKENS if self._batch == 1 else _GPU_TREE_TOKENS
+        text = self._model.config.get_text_config()
+        window = getattr(text, "sliding_window", None) or getattr(text, "attention_chunk_size", None)
+        reach = length(one.picture.start) + max(most, *map(len, one.rests.values()))
+        return 0 if window and reach >= window else most
 
     def _fill_from_cache(self, sharing: _Sharing, batch: list[_Asked]) -> None:
-        start = _joined([one.picture.start for one in batch])
+        start = joined([one.picture.start for one in batch])
         output = self._forward(start, Lowered.TOWER, use_cache=True)
         keyword = "cache" if "cache" in output else "past_key_values"  # it depends on the library's version
         most = min(map(self._tree_tokens, batch)) if sharing == _Sharing.TREE else 0
@@ -186,20 +179,20 @@ class Chat:
             (owner, tree) for owner, one in enumerate(batch) for tree in grow_trees(one.rests.values(), most)
         ]
         trees.sort(key=lambda owned: len(owned[1].nodes))
-        size = 1 if most and self._batch == 1 else min(captions_in_a_batch(self._batch), _fitting(start))
+        size = 1 if most and self._batch == 1 else min(captions_in_a_batch(self._batch), fitting(start))
         found: dict[tuple[int, Tokens], float] = {}
         for part in in_parts(trees, size // len(batch) * len(batch)):
             part += part[:1] * (-len(part) % len(batch))  # Qwen spreads its pictures' offsets evenly
             cache = copy.deepcopy(output[keyword])
             cache.reorder_cache(torch.tensor([owner for owner, _ in part]))
-            inputs = self._rest_inputs([tree for _, tree in part], _length(start), masked=most > 0)
+            inputs = self._rest_inputs([tree for _, tree in part], length(start), masked=most > 0)
             leads = self._leads(self._forward(inputs, Lowered.ALL, **{keyword: cache}, use_cache=True).logits)
             for (owner, tree), own in zip(part, leads, strict=True):
                 found |= {(owner, rest): own[tree.nodes[rest]] for rest in tree.ends}
         for owner, one in enumerate(batch):
             one.margins.update({text: found[owner, rest] for text, rest in one.rests.items() if rest})
 
-    def _rest_inputs(self, trees: list[TokenTree], start: int, masked: bool) -> dict[str, Tensor]:
+    def _rest_inputs(self, trees: list[TokenTree], start: int, masked: bool) -> Inputs:
         tokens, depths, mask = tree_inputs(trees, start, self._template.answers[0])
         if not masked:  # each is a line, where no token attends to the padding after it
             return {"input_ids": tokens}
@@ -216,23 +209,16 @@ class Chat:
             if text not in one.margins
         ]
         for batch in alike_batches(
-            left, lambda own: _layout(own[2]), lambda own: min(self._batch, _fitting(own[2]))
+            left, lambda own: layout(own[2]), lambda own: min(self._batch, fitting(own[2]))
         ):
-            logits = self._forward(_joined([inputs for *_, inputs in batch]), Lowered.TOWER).logits
+            logits = self._forward(joined([inputs for *_, inputs in batch]), Lowered.TOWER).logits
             for (one, text, _), lead in zip(batch, self._leads(logits[:, -1]), strict=True):
                 one.margins[text] = lead
 
-    def _forward(self, inputs: dict[str, Any], lower_from: Lowered, **keywords: Any) -> Any:
-        device, dtype = self._model.device, self._model.dtype
-
-        def placed(value: Any) -> Any:
-            if not isinstance(value, Tensor):
-                return value
-            return value.to(device, dtype if value.is_floating_point() else None)
-
-        is_lowered = self._lowered >= lower_from
-        with torch.no_grad(), torch.autocast(device.type, torch.bfloat16) if is_lowered else nullcontext():
-            return self._model(**{name: placed(value) for name, value in inputs.items()}, **keywords)
+    def _forward(self, inputs: Inputs, lower_from: Lowered, **keywords: Any) -> Any:
+        device, is_lowered = self._model.device.type, self._lowered >= lower_from
+        with torch.no_grad(), torch.autocast(device, torch.bfloat16) if is_lowered else nullcontext():
+            return self._model(**placed(inputs, self._model), **keywords)
 
     def _leads(self, logits: Tensor) -> list[Any]:
         answers = (logits if logits.shape[-1] == 2 else logits[..., self._template.answers]).float()
@@ -248,29 +234,6 @@ class Chat:
             yield
         finally:
             self._model.set_output_embeddings(layer)
-
-
-def _layout(inputs: dict[str, Any]) -> tuple[object, ...]:
-    def of(name: str, value: Any) -> object:
-        if not isinstance(value, Tensor):
-            return object()  # it can't be joined to another
-        # Such as a picture's rows and columns, or its place among the tokens.
-        is_grid = value.ndim <= 2 and not value.is_floating_point() and name != "input_ids"
-        return value.shape, tuple(value.flatten().tolist()) if is_grid else None
-
-    return tuple(starmap(of, inputs.items()))
-
-
-def _joined(batch: list[dict[str, Any]]) -> dict[str, Any]:
-    return {name: torch.cat([one[name] for one in batch]) for name in batch[0]} if batch[1:] else batch[0]
-
-
-def _length(inputs: dict[str, Any]) -> int:
-    return inputs["input_ids"].shape[1]
-
-
-def _fitting(inputs: dict[str, Any]) -> int:
-    return max(2, _CACHED_TOKENS // max(1, _length(inputs)))
 
 
 def load_named(name: str, options: ModelOptions) -> Scorer:
