@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from ..schemas.errors import InputError, OptionError
 from ..schemas.options import check_whole_number, suggestion
 from ..schemas.taxonomy import cells_of
 from ..storage.corpus import Corpus, open_corpus, read_stored
+from ..storage.parquet import read_parquet
 from ..transforms.sources.names import clean, noun, phrase
 
 _EXAMPLES = 3
@@ -92,11 +92,7 @@ def why(corpus: str | os.PathLike[str], word: str | None = None, *, limit: int =
 
 def _stored(folder: str | os.PathLike[str], corpus: Corpus, name: str) -> list[dict[str, Any]]:
     files = (file for file in corpus.manifest.why if file.path.startswith(f"why/{name}-"))
-    return [
-        row
-        for file in files
-        for row in pq.ParquetFile(pa.BufferReader(read_stored(folder, file))).read().to_pylist()
-    ]
+    return [row for file in files for row in read_parquet(read_stored(folder, file)).to_pylist()]
 
 
 def _account(labels: list[dict[str, Any]], rows: pa.Table, drops: list[dict[str, Any]]) -> WordAccount:

@@ -58,8 +58,8 @@ def checker_note(provenance: Provenance) -> str | None:
     if not theirs & _lineage(model.get("name"), model.get("family")):
         return None
     return (
-        f"The corpus's attribute labels were checked by {checker}, which is of this model's family."
-        " Labels that it doubted were dropped, so the attribute figures flatter this model."
+        f"The corpus's labels were checked by {checker}, which is of this model's family."
+        " Labels that it doubted were dropped, so the object and attribute figures flatter this model."
     )
 
 

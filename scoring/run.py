@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from ..schemas.errors import InputError
 from ..schemas.manifest import StoredFile
 from ..schemas.rows import fingerprint, with_all_columns
+from ..storage.parquet import read_parquet
 from .metrics import Metrics, Tally
 
 FORMAT_VERSION = 1
@@ -142,4 +142,4 @@ def _read_checked(folder: Path, stored: StoredFile) -> pa.Table:
     data = path.read_bytes()
     if hashlib.sha256(data).hexdigest() != stored.sha256:
         raise InputError(str(path), "", "the file is damaged: its hash is not the summary's", _REPAIR)
-    return pq.read_table(pa.BufferReader(data))
+    return read_parquet(data)

@@ -21,6 +21,7 @@ from ..schemas.errors import OptionError
 from ..schemas.manifest import StoredFile
 from ..schemas.rows import ROWS
 from ..storage.folders import WORK, BusyError, LocalFolder, clear_unfinished
+from ..storage.parquet import read_parquet
 from ..storage.replacing import staging
 from .run import FORMAT_VERSION, ROWS_FILE, SCORES_FOLDER, SUMMARY_FILE, Provenance, Summary, summarise
 
@@ -106,7 +107,7 @@ class RunFolder:
         for path in self._parts():
             data = path.read_bytes()
             if _part_name(data) == path.name:
-                scores = pq.read_table(pa.BufferReader(data))
+                scores = read_parquet(data)
                 stamps = pa.nulls(len(scores), pa.string())
                 with suppress(OSError, pa.ArrowException):
                     stamps = pq.ParquetFile(self.path / _STAMPS_FOLDER / path.name).read()[STAMP]

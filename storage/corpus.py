@@ -8,13 +8,13 @@ from pathlib import Path
 
 import msgspec
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ..schemas.errors import InputError, VlfoilError
 from ..schemas.manifest import MANIFEST, Manifest, StoredFile, decode_manifest
 from ..schemas.rows import fingerprint, with_all_columns
 from .commit import open_draft, visible_names
 from .folders import WORK, LocalFolder
+from .parquet import read_parquet
 from .shards import add_shards, add_table, with_shards
 
 _SHARD_ROWS = 250_000
@@ -31,9 +31,7 @@ class Corpus:
 def open_corpus(folder: str | os.PathLike[str]) -> Corpus:
     """Read a corpus, after checking its format version and each shard against the manifest."""
     manifest = read_manifest(folder)
-    rows = pa.concat_tables(
-        pq.ParquetFile(pa.BufferReader(read_stored(folder, shard))).read() for shard in manifest.shards
-    )
+    rows = pa.concat_tables(read_parquet(read_stored(folder, shard)) for shard in manifest.shards)
     listed = {shard.path for shard in manifest.shards}
     for name in visible_names(LocalFolder(Path(folder)), "data"):
         if name.endswith(".parquet") and f"data/{name}" not in listed:
