@@ -18,40 +18,28 @@ class WordEncoder:
     """A sentence-transformer in float32, whatever its checkpoint holds: lower precision moves cosines."""
 
     def __init__(self, name: str, device: str | None) -> None:
-        from torch.nn import Identity
-
         from .dual_kernels import CpuLanes
         from .hardware import choose_device, choose_dtype
-        from .onednn import PackedLinear, speed_up_linears
 
         options = ModelOptions(device=device, precision="float32")
         chosen = choose_device(options)
         self.model, digest = _load(name).to(chosen, choose_dtype(options, chosen)), hashlib.sha256()
         for _, weights in sorted(self.model.state_dict().items()):
             digest.update(weights.cpu().contiguous().numpy().data)
-        for weights in self.model.parameters():  # else the checkpoint stays mapped, beside its packed copy
-            weights.data = weights.data.clone()
         self.provenance = {"sha256": digest.hexdigest(), "device": chosen.type}
         self._run: Callable[..., Iterable[Any]] = CpuLanes() if chosen.type == "cpu" else map
-        network: Any = getattr(self.model[0], "auto_model", None)
+        network = getattr(self.model[0], "auto_model", None)
         if network and network.config.model_type == "bert":  # other models may read their layers' weights
-            speed_up_linears(self.model)
-            for block in (layer.intermediate for layer in network.encoder.layer):
-                if isinstance(block.dense, PackedLinear) and network.config.hidden_act == "gelu":
-                    block.dense.activation, block.intermediate_act_fn = ("gelu", [], "none"), Identity()
+            _speed_up(network)
 
     def embed(self, terms: Sequence[str]) -> np.ndarray:
         """A unit vector for each term. Batches of one length need no padding, a third of the work."""
         lengths = np.array([len(tokens) for tokens in self.model.tokenizer(list(terms))["input_ids"]])
-        self.model.preprocess(
-            list(terms[:1])
-        )  # resets the tokenizer, which no lane may do while others use it
-        batches = [
-            batch
-            for length in np.unique(lengths)[::-1]
-            for alike in [np.flatnonzero(lengths == length)]
-            for batch in np.array_split(alike, min(len(alike), -(-len(alike) * length // _BATCH_TOKENS)))
-        ]
+        self.model.preprocess(list(terms[:1]))  # sets the tokenizer's padding before the lanes share it
+        batches = []
+        for length in np.unique(lengths)[::-1]:
+            alike, size = np.flatnonzero(lengths == length), max(1, _BATCH_TOKENS // length)
+            batches += np.split(alike, range(size, len(alike), size))
         found = self._run(self._encode, ([terms[n] for n in batch.tolist()] for batch in batches))
         return np.concatenate(list(found))[np.argsort(np.concatenate(batches))]
 
@@ -59,6 +47,20 @@ class WordEncoder:
         return self.model.encode(
             batch, batch_size=len(batch), normalize_embeddings=True, show_progress_bar=False
         )
+
+
+def _speed_up(bert: Any) -> None:
+    """Move its products to oneDNN, which applies GELU while a product is still in the cache."""
+    from torch import nn
+
+    from .onednn import PackedLinear, speed_up_linears
+
+    for weights in bert.parameters():  # else the checkpoint stays mapped, beside its packed copy
+        weights.data = weights.data.clone()
+    speed_up_linears(bert)
+    for block in (layer.intermediate for layer in bert.encoder.layer):
+        if isinstance(block.dense, PackedLinear) and bert.config.hidden_act == "gelu":
+            block.dense.activation, block.intermediate_act_fn = ("gelu", [], "none"), nn.Identity()
 
 
 def load_embedder(name: str, device: str | None = None) -> WordEncoder:

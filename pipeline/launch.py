@@ -7,6 +7,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import pyarrow as pa
+
 from ..schemas.errors import OptionError
 from ..schemas.manifest import Manifest
 from ..storage.commit import Draft, open_draft
@@ -31,7 +33,7 @@ from .tasks import JOB, REPORTS
 if TYPE_CHECKING:
     from .runners import Runner
 
-_BYTES_WORTH_A_WORKER = 16_000_000
+_BYTES_WORTH_A_WORKER = 8_000_000
 _BYTES_A_PARTITION = 50_000_000
 _BYTES_A_PICTURE_TASK = 4_000_000  # on a cluster: about a thousand photos, or a minute of a core
 _BYTES_A_SHARD = 100_000_000
@@ -65,8 +67,7 @@ def launch(request: Request) -> Manifest:
             cores = stack.enter_context(closing(Cores(workers, setup)))
             stack.enter_context(cores.serving(scratch.home))
             if request.workers != 1 or keeps_torch_apart():
-                threads = usable_cores() if recipe.pictures else min(usable_cores(), workers + 1)
-                cores.start_networks(encoders.warm_up, request.workers or threads)
+                cores.start_networks(encoders.warm_up, request.workers or usable_cores())
             if workers > 1 or keeps_torch_apart():  # there FAISS must stay out of a caller that has torch
                 cores.start_pool(len(plan.ranges))
         request.progress(0, None, "start")
@@ -80,6 +81,7 @@ def launch(request: Request) -> Manifest:
             if not in_process and is_local(data) and not is_local(scratch.folder):
                 data = _upload(data, plan, scratch)
         del context
+        pa.default_memory_pool().release_unused()
         shards = 1 + size * recipe.negatives // _BYTES_A_SHARD
         spills = in_process and is_local(scratch.folder)
         site = Site(data, scratch, draft, encoders, shards, bool(planned.images), spills)

@@ -75,6 +75,7 @@ def unpack_shared(scratch: Scratch, channels: Mapping[str, Sequence[Packed]]) ->
     with _sharing:
         for unneeded in _shared.keys() - set(keys.values()):
             del _shared[unneeded]
+            pa.default_memory_pool().release_unused()  # and with it all that the last stage freed
         for name, key in keys.items():
             if key not in _shared:
                 _shared[key] = Shared(unpack(scratch, channels[name]))

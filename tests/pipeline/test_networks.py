@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from vlfoil.models.word_encoder import load_embedder
 from vlfoil.pipeline import launch
 from vlfoil.pipeline.encoders import public_name
 from vlfoil.schemas.options import EMBEDDER
+from vlfoil.transforms.encoders import Embeddings
 
 from .build_helpers import apples
 
@@ -65,6 +68,18 @@ def test_a_bfloat16_embedder_runs_in_float32(tmp_path):
     )
     assert lowered.dtype == np.float32
     assert lowered == pytest.approx(exact, abs=0.01)
+
+
+def test_terms_embedded_in_steps_have_the_librarys_own_vectors(monkeypatch):
+    monkeypatch.setattr("vlfoil.models.word_encoder._BATCH_TOKENS", 8)
+    terms = ["dog", "fire hydrant", "red", "cat", "to the left of", "zebra", "aardwolf " * 300, "sitting on"]
+    encoders = SimpleNamespace(embed_words=load_embedder(EMBEDDER).embed)
+    with closing(Embeddings(encoders)) as embeddings:
+        for step in (terms[:3], terms[:2], terms[2:]):
+            embeddings.request(step)
+        expected = SentenceTransformer(EMBEDDER).encode(terms, batch_size=1, normalize_embeddings=True)
+        assert embeddings.of(terms) == pytest.approx(expected, abs=1e-5)
+        assert len(embeddings.vectors) == len(terms)
 
 
 def test_a_models_public_name_holds_no_folder(tmp_path, monkeypatch):

@@ -2,17 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import chain
 from typing import IO, Any
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 from msgspec import Struct
 
 from ...schemas.errors import InputError
 from ...schemas.facts import Fact, Mark
-from .boxes import around, check_convention, from_extents
+from .boxes import Boxes, around, check_convention, from_extents
 from .records import Records, decode_records
 from .sections import read_sections
 from .source import Opened
@@ -62,28 +62,21 @@ def sections(
     return ((key, records) for key, records in read_sections(stream, name, decode) if key in shapes)
 
 
-@dataclass
-class _Instances:
-    """A file's annotations as columns. Its sections come in any order, so ids are numbered as met."""
+def _columns(items: Sequence[Annotation]) -> tuple[pa.Array, pa.Array, Boxes, np.ndarray]:
+    """The ids of the annotations' images and classes, their boxes and their marks."""
+    marks = [Mark.CROWD if item.iscrowd else Mark.DIFFICULT if item.ignore else 0 for item in items]
+    return (
+        strings([str(item.image_id) for item in items]),
+        strings([str(item.category_id) for item in items]),
+        from_extents(item.bbox or _outline(item.segmentation) for item in items),
+        np.array(marks, np.int8),
+    )
 
-    image_numbers: dict[str, int] = field(default_factory=dict)
-    class_numbers: dict[str, int] = field(default_factory=dict)
-    columns: list[tuple[np.ndarray, ...]] = field(default_factory=list)
 
-    def add(self, items: Sequence[Annotation]) -> None:
-        images, classes = self.image_numbers, self.class_numbers
-        boxes = from_extents(item.bbox or _outline(item.segmentation) for item in items)
-        marks = [Mark.CROWD if item.iscrowd else Mark.DIFFICULT if item.ignore else 0 for item in items]
-        self.columns.append(
-            (
-                np.array([images.setdefault(str(item.image_id), len(images)) for item in items], np.intp),
-                np.array(
-                    [classes.setdefault(str(item.category_id), len(classes)) for item in items], np.intp
-                ),
-                boxes,
-                np.array(marks, np.int8),
-            )
-        )
+def _numbered(ids: Sequence[pa.Array]) -> tuple[np.ndarray, list[str]]:
+    """Each id's number, and the distinct ids."""
+    encoded = pa.concat_arrays(ids).dictionary_encode()
+    return encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
 
 
 def _outline(segmentation: msgspec.Raw) -> Sequence[float] | None:
@@ -94,26 +87,24 @@ def _outline(segmentation: msgspec.Raw) -> Sequence[float] | None:
 
 
 def read_instances(file: Opened, facts: FactTable) -> Iterator[Tally]:
-    tally, instances = Tally(), _Instances()
+    tally, columns = Tally(), [_columns([])]
     listed: dict[str, list[Any]] = {"images": [], "categories": []}
-    instances.add([])
-    for key, records in sections(file.stream, file.name):
-        instances.add(records.items) if key == "annotations" else listed[key].extend(records.items)
+    for key, records in sections(file.stream, file.name):  # they come in any order
+        columns.append(_columns(records.items)) if key == "annotations" else listed[key].extend(records.items)
         tally.add(records.tally)
     images, paths = listed["images"], file.context.kept[file.name]
-    names = _class_names(listed["categories"], instances, file.name)
-    image, category, boxes, marks = (
-        np.concatenate(column) for column in zip(*instances.columns, strict=True)
-    )
-    instances.columns.clear()
+    (image, image_ids), (category, class_ids) = (_numbered([part[n] for part in columns]) for n in (0, 1))
+    boxes, marks = (np.concatenate([part[n] for part in columns]) for n in (2, 3))
+    columns.clear()
+    names = _class_names(listed["categories"], set(class_ids), file.name)
 
     rows = _rows_by_id(images, paths, file.name, tally)
-    owners = np.array([rows.get(key, -1) for key in instances.image_numbers], np.intp)[image]
-    labels = strings([names.get(key) for key in instances.class_numbers]).take(category)
+    owners = np.array([rows.get(key, -1) for key in image_ids], np.intp)[image]
+    labels = strings([names.get(key) for key in class_ids]).take(category)
     unnamed = labels.is_null().to_numpy(zero_copy_only=False)
     for lost, numbers, keys, reason in (
-        (owners < 0, image, list(instances.image_numbers), "image_id is no usable image's"),
-        (unnamed & (owners >= 0), category, list(instances.class_numbers), "category_id is no category's"),
+        (owners < 0, image, image_ids, "image_id is no usable image's"),
+        (unnamed & (owners >= 0), category, class_ids, "category_id is no category's"),
     ):
         for n in np.flatnonzero(lost).tolist():
             tally.reject(file.name, f"annotation {n + 1}", f"its {reason}", keys[numbers[n]].encode())
@@ -142,7 +133,7 @@ def read_instances(file: Opened, facts: FactTable) -> Iterator[Tally]:
         yield Tally()
 
 
-def _class_names(categories: Sequence[Category], instances: _Instances, file: str) -> dict[str, str]:
+def _class_names(categories: Sequence[Category], used_ids: set[str], file: str) -> dict[str, str]:
     """By id, without Roboflow's category that only groups the others, or a background class."""
     if not categories:
         raise InputError(file, "", "it has no `categories`", "Add the list of each class's `id` and `name`")
@@ -153,7 +144,7 @@ def _class_names(categories: Sequence[Category], instances: _Instances, file: st
     for category in categories:
         key, name = str(category.id), str(category.name)
         groups_others = name in groups or (category.supercategory == "none" and str(category.id) == "0")
-        if key not in instances.class_numbers and (groups_others or name.strip("_").lower() == "background"):
+        if key not in used_ids and (groups_others or name.strip("_").lower() == "background"):
             continue
         if names.setdefault(key, name) != name:
             problem = f"the categories {names[key]!r} and {name!r} both have the id {key}"
