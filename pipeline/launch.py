@@ -77,7 +77,8 @@ def launch(request: Request) -> Manifest:
         job = Job(recipe, partitions, context.words, planned.exclusions, plan.traits, request.device)
         if not dry_run:
             scratch.save(JOB, job)
-            scratch.save(reading.READING, reading.Reading(context, side_tallies, planned.images))
+            scratch.save(reading.READING, reading.Reading(context, planned.images))
+            scratch.save(reading.SIDE_TALLIES, side_tallies)
             if not in_process and is_local(data) and not is_local(scratch.folder):
                 data = _upload(data, plan, scratch)
         del context

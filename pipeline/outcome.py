@@ -8,8 +8,6 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 
 import msgspec
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ..schemas.errors import VlfoilError
 from ..schemas.manifest import Manifest, RuleCount
@@ -18,6 +16,7 @@ from ..storage.commit import Draft
 from ..storage.exclusion_list import ExclusionList, ExclusionMatch
 from ..storage.folders import read_file
 from ..storage.image_list import ImageMatch
+from ..storage.parquet import read_parquet
 from ..storage.shards import Shard, with_shards
 from ..transforms.batches import Count, Note
 from .networks import nvidia_cards
@@ -139,7 +138,7 @@ def _by_rule(amounts: Mapping[str, int]) -> dict[str, RuleCount]:
 def _staged_ids(draft: Draft, shards: Sequence[Shard]) -> Iterator[str]:
     for shard in shards:
         data = read_file(draft.folder, draft.staged(shard.file.path))
-        yield from pq.ParquetFile(pa.BufferReader(data)).read(["id"])["id"].to_pylist()
+        yield from read_parquet(data, ["id"])["id"].to_pylist()
 
 
 def _why_no_rows(manifest: Manifest, hints: Sequence[str]) -> str:

@@ -25,7 +25,7 @@ from ..transforms.sources import (
 from .site import Site
 from .tasks import JOB, REPORTS, Tagged, pack_outputs
 
-READING = "reading"  # its name in the scratch folder
+READING, SIDE_TALLIES = "reading", "side-tallies"  # their names in the scratch folder
 FILES = "vlfoil_files"  # the output for what tasks learn of each file
 LISTED = "vlfoil_listed"  # the output for photos that `--exclude-images` names
 _PHOTO = ("image", "image_key")
@@ -41,7 +41,6 @@ class Reading:
     """What the launcher learned from the small files, for every reading task."""
 
     context: Context
-    side_tallies: dict[str, Tally]
     unwanted: ImageList | None
 
 
@@ -105,7 +104,7 @@ def account_for_file(site: Site, group: tuple[str, Sequence[Any]]) -> Tagged:
     name, findings = group
     entry = next(finding for finding in findings if isinstance(finding, dict))
     tally = Tally()
-    tally.add(site.scratch.load(READING).side_tallies.get(name, Tally()))
+    tally.add(site.scratch.load(SIDE_TALLIES).get(name, Tally()))
     for _, added in sorted((found for found in findings if found is not entry), key=lambda found: found[0]):
         tally.add(added)
     check_rejections(name, tally.read, len(tally.rejected), next(iter(tally.rejected), None))

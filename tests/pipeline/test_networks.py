@@ -12,6 +12,7 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 import vlfoil
+from vlfoil.models import word_encoder
 from vlfoil.models.word_encoder import load_embedder
 from vlfoil.pipeline import launch
 from vlfoil.pipeline.encoders import public_name
@@ -71,7 +72,7 @@ def test_a_bfloat16_embedder_runs_in_float32(tmp_path):
 
 
 def test_terms_embedded_in_steps_have_the_librarys_own_vectors(monkeypatch):
-    monkeypatch.setattr("vlfoil.models.word_encoder._BATCH_TOKENS", 8)
+    monkeypatch.setattr(word_encoder, "_BATCH_TOKENS", 8)
     terms = ["dog", "fire hydrant", "red", "cat", "to the left of", "zebra", "aardwolf " * 300, "sitting on"]
     encoders = SimpleNamespace(embed_words=load_embedder(EMBEDDER).embed)
     with closing(Embeddings(encoders)) as embeddings:

@@ -47,9 +47,10 @@ def warm_up() -> None:
 
 
 def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Output]:
-    readings, search = Readings(frame(tables["labels"]), job.words), Search(job.device)
+    search = Search(job.device)
     with closing(Embeddings(encoders)) as embeddings:
         embeddings.request(labelled_terms(job.words))
+        readings = Readings(frame(tables["labels"]), job.words)
         for _ in readings.read_in_steps():
             nouns = [word.concept for word in (*readings.words, _BLANK) if word.role == Role.NOUN]
             embeddings.request([*nouns, *(readings.words[n].text for n in _fillers(readings))])
