@@ -1,17 +1,18 @@
 """Time every command, from the command line and from Python, on a small and a large input.
 
-The small input is the packaged sample, scored by SigLIP. The large one is made up with a seed of its own,
+The small input is the packaged sample, first scored by SigLIP. The large one is made up with a seed of its own,
 and scored by a plug-in that takes no time. A command's time includes starting Python; a call's time includes
 only the imports that no earlier call made. Downloads and served models come from servers on loopback.
 """
 
 import argparse
-import logging
+import io
 import os
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
 from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
@@ -103,7 +104,8 @@ def scoring_jobs(case: Case, corpus: Path, images: Path, out: Path) -> Iterator[
     run, other_run = out / "run", out / "other-run"
     scoring = {"model": case.model, "images": images, "limit": case.limit}
     yield Job("score", [corpus], scoring | {"paraphrases": True, "out": run})
-    yield Job("score, objects hidden", [corpus], scoring | {"hide_object": True, "out": out / "hidden-run"})
+    hidden = {"model": INSTANT_MODEL, "hide_object": True, "out": out / "hidden-run"}
+    yield Job("score, objects hidden", [corpus], scoring | hidden)
     instant = scoring | {"model": INSTANT_MODEL, "paraphrases": True, "resize": "pad", "out": other_run}
     yield Job("score, one shard of two", [corpus], instant | {"shard": "1/2"})
     yield Job("score, the rest", [corpus], instant)
@@ -149,8 +151,13 @@ def on_command_line(job: Job) -> list[str]:
 
 
 def in_python(job: Job) -> str:
-    """With an empty cache, as a command has."""
-    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, VLFOIL_CACHE=cache):
+    """With an empty cache and its messages unseen, as for a command."""
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        patch.dict(os.environ, VLFOIL_CACHE=cache),
+        redirect_stdout(io.StringIO()),
+        redirect_stderr(io.StringIO()),
+    ):
         start = time.perf_counter()
         getattr(vlfoil, _FUNCTIONS.get(command_of(job), command_of(job)))(*job.inputs, **job.options)
         return f"{time.perf_counter() - start:.2f} s"
@@ -185,7 +192,6 @@ def main() -> None:
     parser.add_argument("--data", type=Path, help="annotations to take as the large input instead")
     parser.add_argument("--only", choices=("small", "large"))
     arguments = parser.parse_args()
-    logging.getLogger("vlfoil").setLevel(logging.ERROR)  # the calls' notes would come between the tables
     time_answers()
     download_embedder()
     if arguments.only != "large":
