@@ -55,8 +55,6 @@ def _speed_up(bert: Any) -> None:
 
     from .onednn import PackedLinear, speed_up_linears
 
-    for weights in bert.parameters():  # else the checkpoint stays mapped, beside its packed copy
-        weights.data = weights.data.clone()
     speed_up_linears(bert)
     for block in (layer.intermediate for layer in bert.encoder.layer):
         if isinstance(block.dense, PackedLinear) and bert.config.hidden_act == "gelu":

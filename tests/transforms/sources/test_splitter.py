@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vlfoil.schemas.errors import InputError
-from vlfoil.transforms.sources.splitter import ARRAY, OBJECT
+from vlfoil.transforms.sources.records import decode_records
+from vlfoil.transforms.sources.splitter import ARRAY, OBJECT, Chunk
 
 from .splitting import split
 
@@ -91,3 +92,10 @@ def test_the_error_names_the_broken_byte():
     place = text.index(b":", 6000)
     with pytest.raises(InputError, match=f"file.json, byte {place}: the JSON is broken"):
         split(text[:place] + b"=" + text[place + 1 :], ARRAY)
+
+
+def test_a_rejected_record_is_told_from_another_of_its_key():
+    chunk = Chunk(b'{"a": 1, "b": 2, "a": "one", "a": 3}', 0)
+    records = decode_records("file.json", int, OBJECT, chunk)
+    assert (records.keys, records.items) == (["a", "b", "a"], [1, 2, 3])
+    assert [(found.place, found.record) for found in records.tally.rejected] == [("key a", '"one"')]
