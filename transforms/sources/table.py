@@ -18,6 +18,7 @@ from .tally import Tally
 Words: TypeAlias = Sequence[str] | pa.Array
 Owners = NDArray[np.intp]
 Things = NDArray[np.intp]  # the numbers that `add_things` gave; -1 for none
+_Columns: TypeAlias = Sequence[pa.Array | None]  # subject, word and object
 BAD_PATH = "the image's path is empty or leaves the images folder"
 _MAX_SIDE = 1 << 24
 
@@ -54,7 +55,7 @@ class _Part(NamedTuple):
 
     fact: Fact
     owners: Owners
-    words: Sequence[pa.Array | None]  # subject, word and object
+    words: _Columns
     about: Sequence[Things | None]  # what the subject and the object name
 
 
@@ -138,21 +139,7 @@ class FactTable:
         )
         kinds, groups, words, about = zip(things, *self._others, strict=True)
         ends = [_joined(end, groups, -1) for end in zip(*about, strict=True)]
-        subjects, predicates, objects = zip(*words, strict=True)
-        # A source's `object` column holds nouns, or else the attributes that its things lack.
-        denies = Fact.DENIAL in kinds
-        nouns, (subject, target) = _spelled(
-            self.noun, groups, subjects, [None] * len(groups) if denies else objects
-        )
-        phrases, (word, denied) = _spelled(
-            phrase, groups, predicates, objects if denies else [None] * len(groups)
-        )
-        names = np.append(subject[: len(owners)], np.int32(-1))
-        subject, target = (
-            np.where(codes < 0, names.take(end), codes)
-            for codes, end in zip((subject, target), ends, strict=True)
-        )
-        texts = [(subject, nouns), (word, phrases), (denied, phrases) if denies else (target, nouns)]
+        texts = self._texts(groups, words, ends, denies=Fact.DENIAL in kinds)
 
         rows = pa.array(np.concatenate(groups))
         unboxed = np.isnan(placed[0])
@@ -174,6 +161,22 @@ class FactTable:
             table = table.filter(~np.any(empty, axis=0))
         tally.note("empty_label", self.rows - len(table))
         return table
+
+    def _texts(
+        self, groups: Sequence[Owners], words: Sequence[_Columns], ends: Sequence[np.ndarray], denies: bool
+    ) -> list[tuple[NDArray[np.int32], pa.Array]]:
+        """The subjects, words and objects, each as numbers and their labels. The first group is the things.
+
+        The objects are nouns, or in a source that `denies` the attributes that its things lack.
+        """
+        (subjects, predicates, objects), none = zip(*words, strict=True), [None] * len(groups)
+        nouns, given = _spelled(self.noun, groups, subjects, none if denies else objects)
+        phrases, (word, denied) = _spelled(phrase, groups, predicates, objects if denies else none)
+        names = np.append(given[0][: len(groups[0])], np.int32(-1))
+        subject, target = (
+            np.where(codes < 0, names.take(things), codes) for codes, things in zip(given, ends, strict=True)
+        )
+        return [(subject, nouns), (word, phrases), (denied, phrases) if denies else (target, nouns)]
 
 
 def _place(boxes: Boxes, owners: Owners, sizes: NDArray[np.float64], tally: Tally) -> Boxes:
