@@ -142,6 +142,7 @@ $(BIN)/pip:
 
 # On Linux, PyPI's torch brings gigabytes of CUDA 13. So any other build goes in first, from pip's own sources
 # if they have it, else from PyTorch's index. What was installed for other hardware leaves before.
+# The sources are compiled here, as under PYTHONDONTWRITEBYTECODE each process would do it again.
 $(INSTALLED): setup.py constraints.txt | $(BIN)/pip
 ifeq ($(DEVICE) $(TORCH),gpu cpu)
 	@echo "No build of torch suits this GPU (compute capability $(CARD), driver $(DRIVER)), so vlfoil will use the CPU."
@@ -153,6 +154,7 @@ ifeq ($(SYSTEM) $(filter cu130,$(TORCH)),Linux )
 	$(PIP_INSTALL) --no-deps $(TORCH_BUILD) 2>/dev/null || $(PIP_INSTALL) --no-deps $(TORCH_BUILD) --index-url $(TORCH_INDEX)
 endif
 	$(PIP_INSTALL) --editable '.[$(FAISS)]'
+	@$(BIN)/python -m compileall -q api $(SOURCE_FOLDERS)
 	@touch $@
 
 $(INSTALLED)+%: $(INSTALLED)

@@ -1,6 +1,6 @@
 """Time every command, from the command line and from Python, on a small and a large input.
 
-The small input is the packaged sample, first scored by SigLIP. The large one is made up with a seed of its own,
+The small input is the packaged sample, scored by SigLIP. The large one is made up with a seed of its own,
 and scored by a plug-in that takes no time. A command's time includes starting Python; a call's time includes
 only the imports that no earlier call made. Downloads and served models come from servers on loopback.
 """
