@@ -55,6 +55,8 @@ CASES = [
         "bowl@0,9,200,200; cat@300,9,300,300: bowl",
         "bowl@9,9,200,200; cat@300,9,300,300: bowl",
     ),
+    ("incidental", ATTRIBUTE, "red|basket@9,9,120,120; cat; dog; bus: red", "red|basket; cat; dog; bus: red"),
+    ("mixed", ATTRIBUTE, "white|stop sign: white", "white|mailbox: white"),
     ("labelled_both_ways", ATTRIBUTE, "white|bus; red|bus: white", "white|bus; red|bus#2; tall|bus: white"),
     ("labelled_both_ways", ATTRIBUTE, "wooden|post; concrete|post: wooden", "gray|post; white|post: gray"),
     ("patch_of_background", ATTRIBUTE, "tan|wall; cat; dog; cup; jug; pot: tan", "tan|wall; cat: tan"),

@@ -6,7 +6,7 @@ from ...schemas.facts import Fact, Mark
 from ..arrays import marked
 from ..cells import ACTION, COLOR, DOING, MATERIAL, NO_CELL, SPATIAL, STATE
 from ..scenes.photos import NOTHING, Things
-from ..slot_kinds import OBJECT, SUBJECT, THING
+from ..slot_kinds import ATTRIBUTE, OBJECT, SUBJECT, THING
 from ..vocabulary.lexicon.words import Trait
 from .candidates import Candidates
 from .rule import rule
@@ -82,7 +82,7 @@ def incidental(c: Candidates) -> np.ndarray:
         cut = _at_the_frame(things.edges[thing]).any(1) & (share < _WHEN_CUT * least)
         return cut & (larger > 0) | nondescript & (share < least) & (larger >= _CLUTTER)
 
-    return c.where(c.are(THING), outshone)
+    return c.where(c.are(THING, ATTRIBUTE), outshone)
 
 
 @rule("ungroundable")
