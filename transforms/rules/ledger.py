@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
-from ..arrays import marked
+from ..arrays import first_of_each, marked
 from ..batches import Batch, Output, counts
 from ..hashing import mix
 from ..scenes.cooccurrence import Cooccurrences
@@ -14,15 +16,16 @@ from ..scenes.slots import Slots
 from ..slot_kinds import WORD_COLUMNS
 from ..vocabulary.table import NO_WORD, Vocabulary
 from .candidates import Candidates
+from .order import REASONS
 from .rule import Reason, Rule
 
 _EXAMPLE = ("view", "slot_kind", *WORD_COLUMNS)
+_TALLIES = {tally: number for number, tally in enumerate(product(REASONS, ("slots", "pairs")))}
 
 
 class Ledger:
     def __init__(self) -> None:
         self.totals: Counter[str] = Counter()
-        self._reasons: list[tuple[str, str]] = []  # a rule's name and a unit, for each of the entries
         self._entries: list[dict[str, np.ndarray]] = []
 
     def passing(self, candidates: Candidates, rules: Sequence[Rule], unit: str = "pairs") -> np.ndarray:
@@ -66,9 +69,9 @@ class Ledger:
         count = np.zeros(len(examples), np.int64)
         words, first = np.unique(examples.original, return_index=True)
         count[first] = np.bincount(word + 1)[words + 1]
-        self._reasons.append((reason.name, unit))
         self._entries.append(
             {
+                "tally": np.full(len(count), _TALLIES[reason.name, unit], np.int16),
                 "count": count,
                 "original": examples.original,
                 "replacement": examples.replacement.astype(np.int32),
@@ -80,15 +83,18 @@ class Ledger:
         yield from counts("rules", self.totals)
         if self._entries:
             columns = {name: np.concatenate([e[name] for e in self._entries]) for name in self._entries[0]}
-            reason = np.arange(len(self._entries)).repeat([len(entry["count"]) for entry in self._entries])
-            entries = pl.DataFrame(self._reasons, ["rule", "unit"], orient="row")[reason].with_columns(
-                **columns
-            )
-            yield Batch("ledgers", 0, {"drops": entries.to_arrow()})
+            yield Batch("ledgers", 0, {"drops": pa.table(columns)})
 
 
-def summed(entries: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+def summed(entries: pa.Table, vocabulary: Vocabulary) -> pl.DataFrame:
     """One entry for each word, rule and unit. Its example rests on the words' texts, not on their numbers."""
-    words = (vocabulary.words.key[entries[name].to_numpy()] for name in ("replacement", *WORD_COLUMNS))
-    ranked = entries.with_columns(rank=mix(entries["slot_kind"].to_numpy(), *words)).sort("view", "rank")
-    return ranked.group_by("original", "rule", "unit").agg(pl.sum("count"), pl.exclude("count").first())
+    column = {name: entries[name].to_numpy() for name in entries.column_names}
+    key = column["original"].astype(np.int64) * len(_TALLIES) + column["tally"]
+    entry = np.unique(key, return_inverse=True)[1]
+    words = (vocabulary.words.key.take(column[name]) for name in ("replacement", *WORD_COLUMNS))
+    examples = first_of_each(entry, column["view"], mix(column["slot_kind"], *words))
+    names = pl.DataFrame(list(_TALLIES), ["rule", "unit"], orient="row")[column["tally"][examples]]
+    return names.with_columns(
+        **{name: column[name][examples] for name in ("original", "replacement", *_EXAMPLE)},
+        count=np.bincount(entry, column["count"]).astype(np.int64)[entry[examples]],
+    )

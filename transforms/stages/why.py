@@ -23,12 +23,11 @@ def make_why(tables: Tables, job: Job, vocabulary: Shared, views: Shared) -> Ite
     if "drops" in tables:
         v = Vocabulary.of(vocabulary)
         captions, name = Captions(v.spelling), pl.col("rule")
-        drops = with_views(summed(frame(tables["drops"]), v), views)
+        drops = with_views(summed(tables["drops"], v), views)
         told = drops.select(
             word=captions.piece("original"),
-            role=pl.Series(
-                [Role(role).name.lower() for role in v.words.role[drops["original"].to_numpy()].tolist()],
-                dtype=pl.String,
+            role=pl.Series([role.name.lower() for role in Role]).gather(
+                v.words.role[drops["original"].to_numpy()]
             ),
             rule=name,
             unit="unit",
