@@ -1,8 +1,6 @@
 """`vlfoil build`."""
 
 import argparse
-import atexit
-import gc
 import logging
 import os
 import sys
@@ -65,7 +63,6 @@ def check_other_flags(arguments: Sequence[str], own_flags: Sequence[str]) -> Non
 def run(arguments: argparse.Namespace) -> None:
     from ...pipeline.build import build
     from ...pipeline.runtime.pool import thread_limits
-    from ...pipeline.runtime.worker import collect_garbage_rarely
     from ..console import progress_bar, say
 
     options = dict(vars(arguments))
@@ -73,9 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
     if options.pop("verbose", False):
         logging.basicConfig(level=logging.INFO)
     if "numpy" not in sys.modules:  # the launcher only hands out work, unless it is the one worker
-        atexit.register(gc.freeze)  # or leaving takes a second, to search the libraries for cycles
         os.environ.update(thread_limits(1))
-        collect_garbage_rarely()
     with progress_bar("start") as update:
         manifest = build(beam_flags=options.pop("other_flags", ()), progress=update, notify=say, **options)
     from ..build_summary import print_plan, print_summary

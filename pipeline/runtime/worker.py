@@ -13,13 +13,8 @@ from ...schemas.errors import VlfoilError
 from .progress import LISTENER
 
 
-def collect_garbage_rarely() -> None:
-    """Imports make millions of lasting objects, which the collector would walk again and again."""
-    gc.set_threshold(200_000, 20, 100)
-
-
 def serve() -> None:
-    collect_garbage_rarely()
+    gc.set_threshold(200_000, 20, 100)  # imports make millions of lasting objects, which need no searching
     sys.setswitchinterval(2e-4)  # a network's thread waits this long for Python's lock after each operation
     requests = Connection(os.dup(0), writable=False)
     replies = Connection(os.dup(1), readable=False)
