@@ -45,6 +45,7 @@ REQUIREMENTS = [
     "sentencepiece>=0.2",
     "spacy-lookups-data>=1.0.5",
     "tenacity>=9",
+    "tokenizers>=0.22",
     "torch>=2.13,<3",
     "transformers>=5.27,<6",
     "urllib3>=2.2",
