@@ -21,4 +21,6 @@ class SentenceModel(nn.Module):
         return counts
 
     def embed_alike(self, terms: list[str]) -> np.ndarray:
-        return self.model.encode(terms, batch_size=len(terms), normalize_embeddings=True, show_progress_bar=False)
+        return self.model.encode(
+            terms, batch_size=len(terms), normalize_embeddings=True, show_progress_bar=False
+        )

@@ -12,7 +12,7 @@ from ..schemas.errors import SetupError
 from ..schemas.options import EMBEDDER
 from .interface import ModelOptions
 
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS = 512
 
 
 class WordEncoder:

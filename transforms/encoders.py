@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -56,6 +55,7 @@ class Embeddings:
         self.rows: dict[str, int] = {}
         self._encoders, self._thread = encoders, ThreadPoolExecutor(1)
         self._batches: list[Future[np.ndarray]] = []
+        self._made: list[np.ndarray] = []
 
     def request(self, terms: Iterable[str]) -> None:
         new = sorted(set(terms) - self.rows.keys())
@@ -64,13 +64,18 @@ class Embeddings:
             batch = new[start : start + _TERMS_A_CALL]
             self._batches.append(self._thread.submit(self._encoders.embed_words, batch))
 
-    @cached_property
-    def vectors(self) -> np.ndarray:
-        """Waits for them all, so every request must have been made."""
-        return np.concatenate([self._batches.pop(0).result() for _ in range(len(self._batches))])
+    def vectors(self, last_row: int | None = None) -> np.ndarray:
+        """Waits for those up to a row, or for all."""
+        rows = len(self.rows) if last_row is None else last_row + 1
+        while sum(map(len, self._made)) < rows:
+            self._made.append(self._batches.pop(0).result())
+        if len(self._made) > 1:
+            self._made = [np.concatenate(self._made)]
+        return self._made[0]
 
     def of(self, terms: Sequence[str]) -> np.ndarray:
-        return self.vectors[[self.rows[term] for term in terms]]
+        rows = [self.rows[term] for term in terms]
+        return self.vectors(max(rows, default=0))[rows]
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)

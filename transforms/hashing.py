@@ -8,8 +8,12 @@ import numpy as np
 
 def hash_texts(texts: Iterable[str], kind: int = 0) -> np.ndarray:
     """64 bits for each text; texts of different kinds get different ones."""
-    digests = b"".join([blake2b(text.encode(), digest_size=8).digest() for text in texts])
-    return mix(np.frombuffer(digests, "<u8"), kind)
+    digests, fresh = [], blake2b(digest_size=8).copy  # a copy costs less than a new one
+    for text in texts:
+        state = fresh()
+        state.update(text.encode())
+        digests.append(state.digest())
+    return mix(np.frombuffer(b"".join(digests), "<u8"), kind)
 
 
 def mix(first: np.ndarray, *others: np.ndarray | int) -> np.ndarray:

@@ -42,8 +42,7 @@ class Cores:
         """They load while the others read."""
         self._network_threads = threads
         self._loading = self._network_pool().submit(warm_up)
-        if self.workers == 1:  # a small input, beside which the memory matters less than the wait
-            self._network_pool().submit(_load_lexicon)
+        self._network_pool().submit(_load_lexicon)
 
     def submit(self, call: Call, embeds: bool) -> Future[Any]:
         listening = LISTENER.set(self.on_picture)

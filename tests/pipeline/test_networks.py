@@ -80,7 +80,7 @@ def test_terms_embedded_in_steps_have_the_librarys_own_vectors(monkeypatch):
             embeddings.request(step)
         expected = SentenceTransformer(EMBEDDER).encode(terms, batch_size=1, normalize_embeddings=True)
         assert embeddings.of(terms) == pytest.approx(expected, abs=1e-5)
-        assert len(embeddings.vectors) == len(terms)
+        assert len(embeddings.vectors()) == len(terms)
 
 
 def test_a_models_public_name_holds_no_folder(tmp_path, monkeypatch):

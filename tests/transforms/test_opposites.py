@@ -132,3 +132,22 @@ def test_captions_are_grammatical(corpora, fact, _, positive, negative):
 def test_paraphrases(corpora, fact, _, paraphrase):
     rows = corpora["mirrored"].where(image=corpora["photos"][fact])
     assert [row["paraphrase"] for row in rows if row["aspect"] != "object"] == [paraphrase]
+
+
+def test_a_converse_that_no_label_names_has_its_own_cosine(tmp_path, encoders):
+    data = Annotations()
+    data.vg("man|behind|car")
+    data.vg("car|behind|man")
+    (row,) = data.build(tmp_path).where(positive="person in front of a car")
+    assert row["cosine"] == pytest.approx(
+        encoders.embed_words(["in front of", "behind"]).prod(0).sum(), abs=1e-4
+    )
+
+
+def test_a_verb_that_can_give_no_row_is_not_embedded(tmp_path, embedded):
+    data = Annotations()
+    for verb in ("inspecting", "feeding", "washing"):
+        data.vg(f"man|{verb}|yak")
+    embedded.clear()
+    assert ("man feeding a yak", "man washing a yak") in data.build(tmp_path).captions()
+    assert "feeding" in embedded and "inspecting" not in embedded

@@ -12,7 +12,7 @@ from ..caching import once_for_tables
 from ..cells import ACTION
 from ..hashing import HashIndex, mix
 from ..relations import Relation
-from ..vocabulary.table import Vocabulary
+from ..vocabulary.table import ENOUGH_CASES, Vocabulary
 from .contents import Contents
 from .model import Scenes
 from .slots import Slots
@@ -24,7 +24,6 @@ _TOTAL = -1
 _OFTEN, _SOMETIMES, _MOSTLY = 0.05, 0.02, 0.3
 _IN_NUMBERS = 0.25
 _COINCIDENCES = 2  # this few joint cases say nothing
-_ENOUGH = 25  # cases from which a rate means something
 _COMPANY = 30  # distinct neighbours that a noun has only in varied, real scenes
 _DENSE = 0.25  # further verbs for each verb, where annotators list all that applies
 
@@ -107,7 +106,7 @@ def _link_cooccurrences(tallies: pl.DataFrame) -> dict[Cooccurrence, pl.DataFram
     pairs = sums.filter(pl.col("second") != _TOTAL).join(totals.drop("second"), case)
     further = pairs.group_by("source", "scope").agg(further=pl.sum("n"))
     dense = pl.col("further") >= _DENSE * pl.col("total").sum().over("source", "scope")
-    counted = (pl.col("total") >= _ENOUGH) & (pl.col("scope") != EVERYWHERE)
+    counted = (pl.col("total") >= ENOUGH_CASES) & (pl.col("scope") != EVERYWHERE)
     return {
         Cooccurrence.OFTEN: pairs.filter(_REPEATED & (_RATE > _OFTEN)),
         Cooccurrence.SOMETIMES: pairs.filter(counted & (_RATE > _SOMETIMES)),

@@ -21,7 +21,7 @@ from .source import FileRange, InputFile, Opened
 from .table import FactTable
 from .tally import Tally, check_rejections
 
-BATCH_ROWS = 160_000
+BATCH_ROWS = 320_000
 
 
 class FactBatch(NamedTuple):

@@ -17,6 +17,7 @@ from ..neighbours import Search
 from ..vocabulary.banned import banned_pairs, banned_words, matched_entries
 from ..vocabulary.classes import classify, labelled_terms
 from ..vocabulary.glossary import glossary
+from ..vocabulary.labels import Label
 from ..vocabulary.lexical_relations import tabulate
 from ..vocabulary.lexicon import scales
 from ..vocabulary.lexicon.nouns import Trust
@@ -25,6 +26,7 @@ from ..vocabulary.lexicon.words import Role, Trait, Word
 from ..vocabulary.marks import Pairs, Stated, find_marks
 from ..vocabulary.reading import Readings, read_word
 from ..vocabulary.table import (
+    ENOUGH_CASES,
     NO_WORD,
     STANDING_WORDS,
     ClassLists,
@@ -53,7 +55,9 @@ def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Ou
         readings = Readings(frame(tables["labels"]), job.words)
         for _ in readings.read_in_steps():
             nouns = [word.concept for word in (*readings.words, _BLANK) if word.role == Role.NOUN]
-            embeddings.request([*nouns, *(readings.words[n].text for n in _fillers(readings))])
+            fillers = [readings.words[n] for n in _fillers(readings)]
+            embeddings.request([*nouns, *(word.text for word in fillers if word.role != Role.PREDICATE)])
+        embeddings.request(word.text for word in fillers)  # predicates last, as no table rests on them
         vocabulary = _vocabulary(readings, frame(tables["classes"]), embeddings, search, job)
     yield Batch("vocabulary", 0, vocabulary.tables())
     yield Batch("ledgers", 0, {"labels": glossary(readings, vocabulary.words.cell).to_arrow()})
@@ -118,23 +122,43 @@ def _vocabulary(
             cell=_cells(words, fillers, embeddings, search, job.words),
         ),
         described,
-        tabulate(marks, concept_row, embeddings.vectors, search),
+        tabulate(marks, concept_row, embeddings.vectors(concept_row.max()), search),
         pairs,
         _class_lists(classes, labels, described.synonym[concept]),
-        vectors=embeddings.vectors,
+        vectors=embeddings.vectors(),
         threshold=job.recipe.threshold,
         spelling=spelling,
     )
 
 
 def _fillers(readings: Readings) -> list[int]:
-    """The words that could fill a slot, and so need a vector. A slot's word may give way to a plainer one."""
+    """The words that could fill a slot, and so need a vector.
+
+    A slot's word may give way to a plainer one, or to its converse.
+    """
     listed = (readings.labels["trust"] == Trust.CLASS).to_numpy()
     classes = set(compress(readings.label_words, listed))
     stated = set(readings.label_words) - {NO_WORD}
     stated |= {plainer for n, plainer in enumerate(readings.back_off) if n in stated}
+    stated |= {converse for n, converse in enumerate(readings.converses) if n in stated} - {NO_WORD}
     stated |= {n for n, text in enumerate(STANDING_WORDS) if text != "person"}
+    stated -= _rare_verbs(readings)
     return [n for n in sorted(stated) if n in classes or Trait.UNSEEN not in readings.words[n].traits]
+
+
+def _rare_verbs(readings: Readings) -> set[int]:
+    """Those on no scale that are too rare for the data to set them apart, so `verb_on_no_scale` bars them."""
+    labels = readings.labels.head(len(readings.label_words))
+    # Only the first of a setting's versions has its uses.
+    uses = labels.select(
+        pl.when(pl.col("label") == Label.SETTING).then(ENOUGH_CASES).otherwise("uses")
+    ).to_series()
+    totals = np.bincount(np.array(readings.label_words) + 1, uses, len(readings.words) + 1)[1:]
+    return {
+        n
+        for n in np.flatnonzero(totals < ENOUGH_CASES).tolist()
+        if (word := readings.words[n]).role == Role.PREDICATE and not (word.meaning or word.spatial)
+    }
 
 
 def _cells(

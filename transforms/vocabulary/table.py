@@ -21,6 +21,7 @@ from .lexicon.scales import Contrast
 from .lexicon.words import Trait
 
 NO_WORD = -1
+ENOUGH_CASES = 25  # of a word, from which a rate means something
 
 
 @dataclass(frozen=True, eq=False)
