@@ -17,7 +17,7 @@ _MAX_LANES = 8  # each streams all the weights from memory
 
 
 def fuse_activations(layers: Iterable[Any], activation: str) -> None:
-    """Let oneDNN apply each feed-forward block's GELU while the product is still in the cache."""
+    """Where oneDNN runs a feed-forward block, let it apply GELU while the product is still in the cache."""
     variant = {"gelu": "none", "gelu_pytorch_tanh": "tanh"}.get(activation)
     for layer in layers:
         if variant and isinstance(layer.mlp.fc1, PackedLinear):

@@ -1,4 +1,4 @@
-"""Faster linear layers on the CPU. The embedder and the scorers share them, and may not import each other."""
+"""Faster linear layers on the CPU."""
 
 import torch
 from torch import nn
@@ -7,7 +7,7 @@ _TYPICAL_ROWS = 512  # oneDNN lays a weight out for inputs of about this many ro
 
 
 class PackedLinear(nn.Module):
-    """`nn.Linear` on oneDNN. PyTorch's default, MKL, leaves half of an AMD processor's speed unused."""
+    """`nn.Linear` on oneDNN. PyTorch's default, MKL, does not use AVX-512 on an AMD processor."""
 
     def __init__(self, linear: nn.Linear, dtype: torch.dtype) -> None:
         super().__init__()
@@ -48,11 +48,10 @@ def _cast_input(linear: nn.Linear, inputs: tuple[torch.Tensor]) -> torch.Tensor:
 
 
 def onednn_serves(dtype: torch.dtype) -> bool:
-    if not torch.backends.mkldnn.is_available() or torch.backends.cpu.get_cpu_capability() not in (
-        "AVX2",
-        "AVX512",
-    ):
+    """With AVX2 alone, PyTorch's own float32 products and activations are the faster."""
+    capability = torch.backends.cpu.get_cpu_capability()
+    if not torch.backends.mkldnn.is_available() or capability not in ("AVX2", "AVX512"):
         return False
-    return dtype == torch.float32 or (
-        dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    )
+    if dtype == torch.float32:
+        return capability == "AVX512"
+    return dtype == torch.bfloat16 and torch.ops.mkldnn._is_mkldnn_bf16_supported()
