@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError
 
 from ..schemas.errors import SetupError
 from ..schemas.options import EMBEDDER
@@ -64,6 +65,11 @@ def _load(name: str) -> Any:
             from .sentence_model import SentenceModel
 
             return SentenceModel(name, downloaded)
+        except SafetensorError as error:
+            raise SetupError(
+                f"The weights of the embedding model {name} are damaged ({error}). "
+                "Delete them from its folder, or from Hugging Face's cache, and fetch them again."
+            ) from None
         except (OSError, ValueError) as error:
             problem = str(error).partition("\n")[0]
     raise SetupError(

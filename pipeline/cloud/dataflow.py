@@ -20,6 +20,7 @@ from ...schemas.errors import OptionError
 _PINNED = (
     "sentence-transformers",
     "transformers",
+    "tokenizers",
     "spacy-lookups-data",
     "pillow",
     "polars",

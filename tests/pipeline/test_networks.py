@@ -16,6 +16,7 @@ from vlfoil.models import word_encoder
 from vlfoil.models.word_encoder import load_embedder
 from vlfoil.pipeline import launch
 from vlfoil.pipeline.encoders import public_name
+from vlfoil.schemas.errors import SetupError
 from vlfoil.schemas.options import EMBEDDER
 from vlfoil.transforms.encoders import Embeddings
 
@@ -69,6 +70,26 @@ def test_a_bfloat16_embedder_runs_in_float32(tmp_path):
     )
     assert lowered.dtype == np.float32
     assert lowered == pytest.approx(exact, abs=0.01)
+
+
+def test_a_folder_that_holds_the_default_embedder_is_the_same_model(tmp_path):
+    SentenceTransformer(EMBEDDER).save(str(tmp_path))
+    saved, named = load_embedder(str(tmp_path)), load_embedder(EMBEDDER)
+    terms = ["Café au lait", "fire-hydrant", "寿司", "[SEP]", "", "red"]
+    assert saved.provenance == named.provenance
+    assert saved.embed(terms) == pytest.approx(named.embed(terms), abs=1e-6)
+
+    (tmp_path / "model.safetensors").write_bytes(b"cut off")
+    with pytest.raises(SetupError, match="are damaged"):
+        load_embedder(str(tmp_path))
+
+
+def test_the_default_embedder_needs_no_transformers():
+    code = (
+        "import sys; from vlfoil.models.word_encoder import load_embedder; "
+        f"load_embedder({EMBEDDER!r}).embed(['red']); print('transformers' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 
 
 def test_terms_embedded_in_steps_have_the_librarys_own_vectors(monkeypatch):
