@@ -3,6 +3,7 @@
 python -m benchmarks.build_speed --scale 0.1 1
 python -m benchmarks.build_speed --data ../shared/data/recast
 python -m benchmarks.build_speed --scale 1 --skewed --no-baseline
+python -m benchmarks.build_speed --nouns 50000 --no-baseline
 """
 
 import argparse
@@ -12,9 +13,11 @@ import tempfile
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from vlfoil.cli.console import print_table
 from vlfoil.storage.corpus import read_manifest
+from vlfoil.transforms.vocabulary.lexicon import wordnet
 
 from .measure import CHECKOUT, VLFOIL, download_embedder, measure, reference, scaled_input
 
@@ -45,20 +48,42 @@ def skewed_input(data: Path) -> Path:
     return draft.rename(skewed)
 
 
+def many_nouns(inputs: Path, nouns: int) -> Path:
+    """Scenes of five things, in which each of so many of WordNet's nouns comes four times."""
+    random = np.random.default_rng(0)
+    names = random.permutation(
+        [name for name in wordnet.table().senses["n"] if name.isalpha() or " " in name]
+    )
+    drawn = random.permutation(np.repeat(names[: nouns // 5 * 5], 4)).reshape(-1, 5).tolist()
+    scenes = (
+        {
+            "image": f"{number}.jpg",
+            "width": 640,
+            "height": 480,
+            "objects": [{"name": name, "box": [120 * n, 100, 110, 200]} for n, name in enumerate(things)],
+        }
+        for number, things in enumerate(drawn)
+    )
+    path = inputs / f"nouns-{nouns}/own/scenes.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(msgspec.json.Encoder().encode_lines(scenes))
+    return path.parents[1]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument(
         "--scale", type=float, nargs="+", default=[], help="made-up inputs; 1 is official size"
     )
     parser.add_argument("--data", type=Path, nargs="+", default=[], help="folders of annotations")
+    parser.add_argument("--nouns", type=int, nargs="+", default=[], help="scenes with so many distinct nouns")
     parser.add_argument("--skewed", action="store_true", help="also time a skewed copy of each made-up input")
     parser.add_argument("--no-baseline", action="store_true", help="leave out the plain script")
     parser.add_argument("--inputs", type=Path, default=CHECKOUT / "build/inputs", help="keeps made-up inputs")
     arguments, build_flags = parser.parse_known_args()
-    made_up = [
-        scaled_input(arguments.inputs, scale) for scale in arguments.scale or ([] if arguments.data else [1])
-    ]
-    inputs = [*arguments.data, *made_up, *(map(skewed_input, made_up) if arguments.skewed else ())]
+    others = [*arguments.data, *(many_nouns(arguments.inputs, nouns) for nouns in arguments.nouns)]
+    made_up = [scaled_input(arguments.inputs, scale) for scale in arguments.scale or ([] if others else [1])]
+    inputs = [*others, *made_up, *(map(skewed_input, made_up) if arguments.skewed else ())]
     download_embedder()
 
     table, first_seconds = [], None
