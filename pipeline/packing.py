@@ -40,6 +40,16 @@ def store(scratch: Scratch, batches: Sequence[bytes]) -> list[Stored]:
     return places
 
 
+def stored_bytes(values: Iterable[object]) -> int:
+    """The size of those of a group's values that are batches in the scratch folder."""
+    total = 0
+    for value in values:
+        match value:
+            case (str(), (str(), int(), int(size))):
+                total += size
+    return total
+
+
 def unpack(scratch: Scratch, batches: Iterable[Packed]) -> dict[str, pa.Table]:
     """Join the tables of each name, in an order that does not depend on which task finished first."""
     pieces = defaultdict(list)

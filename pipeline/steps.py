@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
+from operator import itemgetter
 from typing import Any, cast
 
 import apache_beam as beam
@@ -20,6 +21,7 @@ from ..schemas.errors import VlfoilError
 from ..transforms.batches import Count, StageFunction
 from . import tasks
 from .failures import seal
+from .packing import stored_bytes
 from .runtime.cores import cores_of
 from .runtime.pool import wait_for_any
 from .site import Site
@@ -66,33 +68,43 @@ class _RunTasks(beam.DoFn):
 
     def start_bundle(self) -> None:
         self.cores = cores_of(self.build)
+        self.waiting: list[tuple[int, Callable[[], Tagged]]] = []
         self.running: set[Future[Tagged]] = set()
 
     @no_annotations
     def process(self, element: Any, **shared: Any) -> Iterator[TaggedOutput]:
-        call = partial(self.task, _listed(element) if self.grouped else element, **shared)
+        element = _listed(element) if self.grouped else element
+        call = partial(self.task, element, **shared)
         with _errors_sealed():
-            if not self.cores:
-                results = call()
-            else:
-                self.cores.on_progress(self.step, 0)
-                busy = len(self.running) >= _IN_FLIGHT * self.cores.workers
-                results = self._collect() if busy else []
-                self.running.add(self.cores.submit(call, self.embeds))
+            if self.cores and self.grouped:
+                self.waiting.append((stored_bytes(element[1]), call))
+                return
+            results = self._start(call) if self.cores else call()
         for tag, value in _counted(results):
             yield TaggedOutput(tag, value)
 
     @no_annotations
     def finish_bundle(self) -> Iterator[TaggedOutput]:
         results: Tagged = []
-        has_worked = bool(self.running)
+        has_worked = bool(self.running or self.waiting)
         with _errors_sealed():
+            # The largest first, so that no core is left alone with one at the end.
+            for _, call in sorted(self.waiting, key=itemgetter(0), reverse=True):
+                results += self._start(call)
             while self.running:
                 results += self._collect()
         if self.cores and self.embeds and has_worked:
             self.cores.end_step(self.step)
         for tag, value in _counted(results):
             yield TaggedOutput(tag, GlobalWindows.windowed_value_at_end_of_window(value))
+
+    def _start(self, call: Callable[[], Tagged]) -> Tagged:
+        """Gives the results of the tasks that had to finish first."""
+        assert self.cores
+        self.cores.on_progress(self.step, 0)
+        results = self._collect() if len(self.running) >= _IN_FLIGHT * self.cores.workers else []
+        self.running.add(self.cores.submit(call, self.embeds))
+        return results
 
     def _collect(self) -> Tagged:
         finished = wait_for_any(self.running)
