@@ -7,6 +7,7 @@ python -m benchmarks.build_speed --nouns 50000 --no-baseline
 """
 
 import argparse
+import os
 import shutil
 import sys
 import tempfile
@@ -70,6 +71,13 @@ def many_nouns(inputs: Path, nouns: int) -> Path:
     return path.parents[1]
 
 
+def _read_through(data: Path) -> None:
+    """So that neither side pays for a cold disk."""
+    for path in filter(Path.is_file, data.rglob("*")):
+        with path.open("rb") as source, open(os.devnull, "wb") as nowhere:
+            shutil.copyfileobj(source, nowhere)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument(
@@ -89,11 +97,13 @@ def main() -> None:
     table, first_seconds = [], None
     for data in inputs:
         with tempfile.TemporaryDirectory() as scratch:
+            _read_through(data)
             ours = measure(VLFOIL, "build", data, "--out", f"{scratch}/corpus", *build_flags)
             first_seconds = first_seconds or ours.seconds
             row = [data.name, read_manifest(f"{scratch}/corpus").rows, f"{ours.seconds:.1f} s"]
             row += [f"{ours.cpu_seconds:.1f} s", ours.peak, f"{ours.seconds / first_seconds:.1f}"]
             if not arguments.no_baseline:
+                _read_through(data)
                 plain = measure(
                     sys.executable, reference("tools/plain_build.py"), data, f"{scratch}/plain.parquet"
                 )
