@@ -10,6 +10,7 @@ from ..scenes.slots import Slots
 # Given slots and their proposed twins, the positions of those that may take their twin's word.
 Passing = Callable[[np.ndarray, np.ndarray], np.ndarray]
 _MOST_WORDS = 1500  # of a group; their pairs grow with the square, so more are all taken for rivals
+_PAIRS_AT_ONCE = 50_000  # of rare nouns, each takes about a kilobyte to judge
 
 
 class Rivals:
@@ -37,10 +38,10 @@ class Rivals:
         differ = self._word[first] != self._word[second]
         first, second = first[differ], second[differ]
         for _ in ("each", "way"):
-            guessing = np.flatnonzero(~informed[member[first]])
-            kept = informed[member[first]] | marked(
-                len(first), guessing[passing(member[first[guessing]], member[second[guessing]])]
-            )
+            kept = informed[member[first]]
+            guessing = np.flatnonzero(~kept)
+            for some in np.split(guessing, range(_PAIRS_AT_ONCE, len(guessing), _PAIRS_AT_ONCE)):
+                kept[some[passing(member[first[some]], member[second[some]])]] = True
             first, second = second[kept], first[kept]
         self._first, self._second, self._entries = np.r_[first, second], np.r_[second, first], len(entries)
         self._table = marked(int((sizes**2).sum()) + 1, self._row[self._first] + self._column[self._second])
