@@ -213,7 +213,7 @@ def test_auto_takes_bfloat16_for_any_design_that_passes_the_check(design, tmp_pa
     assert options_of(scorer.provenance).precision == "auto"
 
 
-@pytest.mark.parametrize("design", [llava, qwen])
+@pytest.mark.parametrize("design", [llava, gemma, qwen])
 @pytest.mark.parametrize(("lowered", "shares"), [("picture", [1, 0]), ("tower", [1, 1, 0])])
 def test_auto_lowers_a_part_where_more_fails(design, lowered, shares, tmp_path, with_bfloat16, monkeypatch):
     left = iter(shares)
