@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from ..pipeline.runtime.collector import collect_garbage_rarely
 from ..schemas.errors import VlfoilError
 from ..storage.interrupts import ASKED_TO_STOP, stop_if_asked
 from .signals import stop_on_signals
@@ -34,8 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run(argv)
     try:
         stop_on_signals()
-        # Libraries and rows make up to a million lasting objects. Searching them for cycles costs seconds.
-        gc.set_threshold(200_000, 20, 100)
+        collect_garbage_rarely()
         atexit.register(gc.freeze)
         return _run(sys.argv[1:])
     except BaseException:

@@ -1,4 +1,4 @@
-"""Which pictures and captions a chat or matching model reads together."""
+"""Which pictures and texts a network reads together."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable

@@ -36,11 +36,14 @@ class WordEncoder:
 
     def embed(self, terms: Sequence[str]) -> np.ndarray:
         """A unit vector for each term. Batches of one length need no padding, a third of the work."""
-        lengths, batches = np.array(self._model.count_tokens(list(terms))), []
-        for length in np.unique(lengths)[::-1]:
-            alike, size = np.flatnonzero(lengths == length), max(1, _BATCH_TOKENS // length)
-            batches += np.split(alike, range(size, len(alike), size))
-        found = self._run(self._model.embed_alike, ([terms[n] for n in batch.tolist()] for batch in batches))
+        from .batches import alike_batches
+
+        lengths = self._model.count_tokens(list(terms))
+        longest_first = sorted(range(len(terms)), key=lambda n: -lengths[n])
+        batches = alike_batches(
+            longest_first, lengths.__getitem__, lambda n: max(1, _BATCH_TOKENS // lengths[n])
+        )
+        found = self._run(self._model.embed_alike, ([terms[n] for n in batch] for batch in batches))
         return np.concatenate(list(found))[np.argsort(np.concatenate(batches))]
 
 

@@ -10,11 +10,12 @@ import traceback
 from multiprocessing.connection import Connection
 
 from ...schemas.errors import VlfoilError
+from .collector import collect_garbage_rarely
 from .progress import LISTENER
 
 
 def serve() -> None:
-    gc.set_threshold(200_000, 20, 100)  # imports make millions of lasting objects, which need no searching
+    collect_garbage_rarely()
     sys.setswitchinterval(2e-4)  # a network's thread waits this long for Python's lock after each operation
     requests = Connection(os.dup(0), writable=False)
     replies = Connection(os.dup(1), readable=False)

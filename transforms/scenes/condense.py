@@ -45,7 +45,7 @@ def condense(facts: pa.Table, job: Job) -> Iterator[Output]:
     yield Batch("labels", 0, {"classes": classes, "labels": pa.concat_tables(table.labels).combine_chunks()})
 
 
-def _among(facts: np.ndarray, wanted: Sequence[Fact]) -> np.ndarray:
+def among(facts: np.ndarray, wanted: Sequence[Fact]) -> np.ndarray:
     return reduce(np.logical_or, (facts == fact.value for fact in wanted))
 
 
@@ -80,7 +80,7 @@ class _Condensed:
         self.labels: list[pa.Table] = []
 
     def rows_of(self, *facts: Fact) -> np.ndarray:
-        return np.flatnonzero(_among(self.fact, facts))
+        return np.flatnonzero(among(self.fact, facts))
 
     def keys(
         self, codes: np.ndarray, texts: pa.Array, label: Label, trust: Trust | None = None
@@ -138,7 +138,7 @@ class _Condensed:
         # What points at no thing, as a minority vote does, hints at one.
         for side, column, named in (
             ("subject", self.subject, True),
-            ("object", self.object, _among(fact, _BETWEEN_THINGS)),
+            ("object", self.object, among(fact, _BETWEEN_THINGS)),
         ):
             loose = np.flatnonzero((ends[side] == NO_THING) & named)
             no_boxes, marks = (
@@ -178,7 +178,7 @@ class _Condensed:
         """Each link's word, and its detail: a denied attribute, or a body part."""
         fact, (word, detail) = self.fact[said], np.zeros((2, len(said)), np.uint64)
         for label, facts in _READ_AS.items():
-            chosen = np.flatnonzero(_among(fact, facts))
+            chosen = np.flatnonzero(among(fact, facts))
             word[chosen] = self.keys(self.word.codes[said[chosen]], self.word.texts, label)
         word[second_name] = self.nouns(self.subject, said[second_name])
         denials, parts = fact == Fact.DENIAL, fact == Fact.PART

@@ -13,7 +13,7 @@ from ..batches import Job, SourceTraits, Tables
 from ..hashing import HashIndex, hash_texts, mix
 from ..vocabulary.lexicon.words import Role, Trait
 from ..vocabulary.table import NO_WORD, Vocabulary
-from .condense import BOX, NO_THING
+from .condense import BOX, NO_THING, among
 
 NOTHING = -1  # in place of a thing's number
 # A user's picture with a longer side than this is measured as if that side were the paper's.
@@ -83,7 +83,7 @@ class Links:
     detail: np.ndarray  # of a denial, the denied attribute; of a body part's state, the part
 
     def of(self, *facts: Fact) -> "Links":
-        rows = np.flatnonzero(np.isin(np.arange(len(Fact)), facts).take(self.fact))
+        rows = np.flatnonzero(among(self.fact, facts))
         return Links(
             self.fact[rows], self.subject[rows], self.word[rows], self.object[rows], self.detail[rows]
         )

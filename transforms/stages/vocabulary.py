@@ -55,10 +55,13 @@ def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Ou
         readings = Readings(frame(tables["labels"]), job.words)
         for _ in readings.read_in_steps():
             nouns = [word.concept for word in (*readings.words, _BLANK) if word.role == Role.NOUN]
-            fillers = [readings.words[n] for n in _fillers(readings)]
-            embeddings.request([*nouns, *(word.text for word in fillers if word.role != Role.PREDICATE)])
-        embeddings.request(word.text for word in fillers)  # predicates last, as no table rests on them
-        vocabulary = _vocabulary(readings, frame(tables["classes"]), embeddings, search, job)
+            fillers = _fillers(readings)
+            words = (readings.words[n] for n in fillers)
+            embeddings.request([*nouns, *(word.text for word in words if word.role != Role.PREDICATE)])
+        # Predicates come last, as no table rests on them, and only now are their uses known.
+        fillers = sorted(set(fillers) - _rare_verbs(readings))
+        embeddings.request(readings.words[n].text for n in fillers)
+        vocabulary = _vocabulary(readings, fillers, frame(tables["classes"]), embeddings, search, job)
     yield Batch("vocabulary", 0, vocabulary.tables())
     yield Batch("ledgers", 0, {"labels": glossary(readings, vocabulary.words.cell).to_arrow()})
     yield from matched_entries(readings, job.exclusions)
@@ -69,7 +72,12 @@ def make_vocabulary(tables: Tables, job: Job, encoders: Encoders) -> Iterator[Ou
 
 
 def _vocabulary(
-    readings: Readings, classes: pl.DataFrame, embeddings: Embeddings, search: Search, job: Job
+    readings: Readings,
+    fillers: list[int],
+    classes: pl.DataFrame,
+    embeddings: Embeddings,
+    search: Search,
+    job: Job,
 ) -> Vocabulary:
     """What needs the vectors comes last, as they are still being made."""
     words, labels = [*readings.words, _BLANK], readings.table()
@@ -77,7 +85,6 @@ def _vocabulary(
     concepts = [words[n] for n in np.unique(concept, return_index=True)[1].tolist()]
     noun_concepts = {word.concept: n for n, word in enumerate(concepts) if word.role == Role.NOUN}
 
-    fillers = _fillers(readings)
     vector_row = np.full(len(words), -1, np.int32)
     vector_row[fillers] = [embeddings.rows[words[n].text] for n in fillers]
     concept_row = np.full(len(concepts), -1, np.int32)
@@ -142,15 +149,13 @@ def _fillers(readings: Readings) -> list[int]:
     stated |= {plainer for n, plainer in enumerate(readings.back_off) if n in stated}
     stated |= {converse for n, converse in enumerate(readings.converses) if n in stated} - {NO_WORD}
     stated |= {n for n, text in enumerate(STANDING_WORDS) if text != "person"}
-    stated -= _rare_verbs(readings)
     return [n for n in sorted(stated) if n in classes or Trait.UNSEEN not in readings.words[n].traits]
 
 
 def _rare_verbs(readings: Readings) -> set[int]:
     """Those on no scale that are too rare for the data to set them apart, so `verb_on_no_scale` bars them."""
-    labels = readings.labels.head(len(readings.label_words))
     # Only the first of a setting's versions has its uses.
-    uses = labels.select(
+    uses = readings.labels.select(
         pl.when(pl.col("label") == Label.SETTING).then(ENOUGH_CASES).otherwise("uses")
     ).to_series()
     totals = np.bincount(np.array(readings.label_words) + 1, uses, len(readings.words) + 1)[1:]
